@@ -1,0 +1,60 @@
+{% macro churn_input_kind(location) %}
+    {% set patterns = {
+        'source': 'source:[^.]+\\.[^.]+',
+        'csv': '(?i).+\\.csv(\\.gz)?',
+        'parquet': '(?i).+\\.parquet',
+        'table': '[^./:"]+(\\.[^./:"]+){1,2}',
+        'model': '[^./:]+',
+    } %}
+    {% for kind, pattern in patterns.items() if location is string and modules.re.fullmatch(pattern, location) %}
+        {{ return(kind) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# The dbt relation behind an input; none for a file or an absent input. #}
+{% macro churn_input_relation(input) %}
+    {% set location = churn_inputs().get(input) %}
+    {% set kind = churn_input_kind(location) %}
+    {% if kind == 'model' %}
+        {{ return(ref(location)) }}
+    {% elif kind == 'source' %}
+        {{ return(source(*location[7:].split('.'))) }}
+    {% elif kind == 'table' %}
+        {% set parts = ([target.database] + location.split('.'))[-3:] %}
+        {{ return(api.Relation.create(database=parts[0], schema=parts[1], identifier=parts[2])) }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{#
+    Returns what to select from (`sql`) and its columns' types, or none if there is nothing to read.
+    `kinds` gives the kind that each wanted column must have, by its name in the input.
+#}
+{% macro churn_input_source(input, kinds) %}
+    {% set relation = churn_input_relation(input) %}
+    {% set location = churn_inputs().get(input) %}
+    {% if not execute or not churn_input_kind(location) %}
+        {{ return(none) }}
+    {% elif relation is none %}
+        {{ return(churn_file_source(input, location, kinds)) }}
+    {% endif %}
+
+    {% set types = {} %}
+    {% for column in adapter.get_columns_in_relation(relation) %}
+        {% do types.update({column.name: column.dtype}) %}
+    {% endfor %}
+    {% if not types and churn_is_running() %}
+        {{ churn_fail('The ' ~ input ~ ' input, ' ~ location ~ ', is not a table or view in this warehouse: '
+            ~ 'build it first, or correct churn_inputs.' ~ input ~ '.') }}
+    {% endif %}
+    {{ return({'sql': relation | string, 'types': types} if types else none) }}
+{% endmacro %}
+
+
+{# Column names match whatever their case, spacing and underscores. #}
+{% macro churn_column_key(name) %}
+    {{ return(modules.re.sub('[\\s_]+', '_', name | string | trim | lower)) }}
+{% endmacro %}

@@ -1,0 +1,80 @@
+{# Checks every setting, alone and against the others, and returns them all. #}
+{% macro churn_settings_in_force() %}
+    {% set settings = {} %}
+    {% for name in churn_setting_definitions() %}
+        {% do settings.update({name: churn_setting(name)}) %}
+    {% endfor %}
+    {% if churn_is_running() %}
+        {{ churn_refuse_near_misses(settings) }}
+        {{ churn_check_inputs(settings) }}
+        {% set shown = [] %}
+        {% for name, value in settings.items() if value not in [none, [], {}] %}
+            {% do shown.append('churn_' ~ name ~ '=' ~ value) %}
+        {% endfor %}
+        {{ log(('Simulated demo data. ' if churn_is_demo() else '') ~ 'Settings: ' ~ shown | join(', '), info=true) }}
+    {% endif %}
+    {{ return(settings) }}
+{% endmacro %}
+
+
+{% macro churn_check_inputs(settings) %}
+    {% set known = ['events', 'products', 'contacts', 'treatments', 'customers', 'observations', 'candidates'] %}
+    {% for setting in ['inputs', 'columns', 'csv_options'] %}
+        {% for name, value in settings[setting].items() %}
+            {% set place = 'churn_' ~ setting ~ '.' ~ name %}
+            {% if name not in known %}
+                {{ churn_fail(place ~ ' is not an input: use one of ' ~ known | join(', ') ~ '.') }}
+            {% elif setting == 'inputs' and value is not none and not churn_input_kind(value) %}
+                {{ churn_fail(place ~ " is '" ~ value ~ "': give a model's name, source:name.table, "
+                    ~ 'schema.table, or a path ending in .csv, .csv.gz or .parquet.') }}
+            {% elif setting != 'inputs' and value is not mapping %}
+                {{ churn_fail(place ~ " is '" ~ value ~ "': set it to a mapping such as {name: value}.") }}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+
+    {% if churn_has_input('observations') %}
+        {% for name in ['events', 'contacts'] if churn_has_input(name) %}
+            {{ churn_fail('churn_inputs has both observations and ' ~ name
+                ~ ': keep either the prepared table or the log.') }}
+        {% endfor %}
+        {% if not settings.feature_columns %}
+            {{ churn_fail('churn_feature_columns is not set: list the columns of observations '
+                ~ 'that were known before each decision.') }}
+        {% endif %}
+    {% elif churn_has_input('candidates') %}
+        {{ churn_fail('churn_inputs has candidates but no observations to learn from: add observations.') }}
+    {% elif not churn_has_input('events') %}
+        {{ churn_fail('churn_inputs names no data: set churn_inputs.events to your event log, '
+            ~ 'or churn_inputs.observations to a finished campaign.') }}
+    {% endif %}
+{% endmacro %}
+
+
+{# A mistyped churn_budget would otherwise mean no budget at all. #}
+{% macro churn_refuse_near_misses(settings) %}
+    {% for given in invocation_args_dict.get('vars') or {} %}
+        {% set given = given | string %}
+        {% if not (given.startswith('churn_') and given[6:] in settings) %}
+            {% set spellings = churn_spellings(given) %}
+            {% for name in settings %}
+                {% set ours = 'churn_' ~ name %}
+                {% set is_cut_short = given.startswith('churn_') and ours.startswith(given ~ '_') %}
+                {% if is_cut_short or churn_spellings(ours) | select('in', spellings) | list %}
+                    {{ churn_fail(given ~ ' is not a setting: did you mean ' ~ ours ~ '?') }}
+                {% endif %}
+            {% endfor %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Two names are one slip apart when dropping at most a letter from each makes them equal. #}
+{% macro churn_spellings(name) %}
+    {% set letters = modules.re.sub('[^a-z]', '', name | lower) %}
+    {% set spellings = [letters] %}
+    {% for index in range(letters | length) %}
+        {% do spellings.append(letters[:index] ~ letters[index + 1:]) %}
+    {% endfor %}
+    {{ return(spellings) }}
+{% endmacro %}

@@ -1,0 +1,50 @@
+{#
+    What "active" and "churned" mean. Each macro gets the name of a relation of customers and
+    dates, and is used for every date: past campaigns, training and the decision alike.
+#}
+
+{# From customer_id and reference_date: the rows that were active, with total_bought. #}
+{% macro churn_active(customer_dates) %}
+    {{ return(adapter.dispatch('churn_active', 'churn_bandit')(customer_dates)) }}
+{% endmacro %}
+
+{% macro default__churn_active(customer_dates) %}
+    select
+        customer_dates.customer_id,
+        customer_dates.reference_date,
+        coalesce(sum(events.amount), 0) as total_bought
+    from {{ customer_dates }} as customer_dates
+    inner join {{ ref('churn_bandit', 'churn_events') }} as events
+        on
+            customer_dates.customer_id = events.customer_id
+            and events.event_at >= {{ churn_window_start('customer_dates.reference_date') }}
+            and events.event_at < customer_dates.reference_date
+    where events.is_purchase or events.is_return
+    group by customer_dates.customer_id, customer_dates.reference_date
+    having coalesce(sum(events.amount), 0) >= {{ churn_setting('active_amount') }}
+{% endmacro %}
+
+
+{#
+    From customer_id, reference_date, window_start and window_end: every row, with churned (1 or 0)
+    and settled_at, the moment after which no contact could change it (null: the window's end).
+#}
+{% macro churn_churned(customer_windows) %}
+    {{ return(adapter.dispatch('churn_churned', 'churn_bandit')(customer_windows)) }}
+{% endmacro %}
+
+{% macro default__churn_churned(customer_windows) %}
+    select
+        customer_windows.customer_id,
+        customer_windows.reference_date,
+        case when min(events.event_at) is null then 1 else 0 end as churned,
+        min(events.event_at) as settled_at
+    from {{ customer_windows }} as customer_windows
+    left join {{ ref('churn_bandit', 'churn_events') }} as events
+        on
+            customer_windows.customer_id = events.customer_id
+            and events.is_purchase
+            and events.event_at >= customer_windows.window_start
+            and events.event_at < customer_windows.window_end
+    group by customer_windows.customer_id, customer_windows.reference_date
+{% endmacro %}

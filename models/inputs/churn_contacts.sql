@@ -1,0 +1,42 @@
+with contacts as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_contacts') }}
+
+),
+
+arms as (
+
+    select * from {{ ref('churn_bandit', 'churn_arms') }}
+
+),
+
+by_day as (
+
+    select
+        contacts.customer_id,
+        cast(contacts.contacted_at as date) as contact_date,
+        min(contacts.contacted_at) as contacted_at,
+        min(contacts.probability) as probability,
+        count(distinct arms.treatment) filter (where not arms.is_control) as treatment_count,
+        min(arms.treatment) filter (where not arms.is_control) as treatment
+    from contacts
+    inner join arms on {{ churn_name_key('contacts.treatment') }} = arms.treatment_key
+    where contacts.customer_id is not null and {{ churn_is_plausible('contacts.contacted_at') }}
+    group by 1, 2
+
+)
+
+select
+    customer_id,
+    contact_date,
+    coalesce(treatment, {{ churn_text(churn_setting('control_treatment')) }}) as treatment,
+    treatment_count = 0 as is_control,
+    treatment_count > 1 as is_mixed,
+    probability,
+    -- What came before the contact may have caused it; what came after may be its result.
+    -- Without a time of day, the whole day is taken to come before.
+    case
+        when contacted_at = contact_date then contacted_at + interval '1 day'
+        else contacted_at + interval '1 second'
+    end as known_before
+from by_day

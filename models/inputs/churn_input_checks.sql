@@ -1,0 +1,80 @@
+{% set control = churn_setting('control_treatment') %}
+{% set purchase_events = churn_setting('purchase_events') %}
+
+with events as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+
+),
+
+treatments as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_treatments') }}
+
+),
+
+observations as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_observations') }}
+
+),
+
+problems as (
+
+    {% for input in ['events', 'observations', 'candidates'] if churn_has_input(input) %}
+        select
+            'The {{ input }} input is empty: load it, or correct churn_inputs.{{ input }}.' as problem
+        where not exists (select 1 from {{ ref('churn_bandit', 'churn_stg_' ~ input) }})
+        union all
+    {% endfor %}
+
+    select
+        {{ churn_text('No event has a type in churn_purchase_events (' ~ purchase_events | join(', ') ~ ')') }}
+        || ': list the types that are purchases, such as ''' || min(event_type) || '''.' as problem
+    from events
+    having not bool_or({{ churn_is_purchase_type('event_type') }})
+
+    union all
+    select
+        'In the treatments input, ' || coalesce('''' || treatment || '''', 'a row')
+        || ' needs a name, a cost of 0 or more, no negative cost_if_retained or capacity, '
+        || 'and a discount_rate from 0 to 1 (0.1 is 10% off): correct the row.' as problem
+    from treatments
+    where
+        treatment is null
+        or (cost is null and {{ churn_name_key('treatment') }} <> {{ churn_control_key() }})
+        or least(cost, cost_if_retained, capacity, discount_rate) < 0
+        or discount_rate > 1
+
+    union all
+    select
+        {{ churn_text("No row of observations has the treatment '" ~ control ~ "'") }}
+        || ': set churn_control_treatment to your name for doing nothing, one of '
+        || string_agg(distinct treatment, ', ' order by treatment) || '.' as problem
+    from observations
+    having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
+
+    {% for input in ['contacts', 'observations'] %}
+        union all
+        select
+            'In the {{ input }} input, column probability has the value ' || min(probability)
+            || ': give the chance of the treatment received, above 0 and at most 1, '
+            || 'or leave it empty.' as problem
+        from {{ ref('churn_bandit', 'churn_stg_' ~ input) }}
+        where probability <= 0 or probability > 1
+    {% endfor %}
+
+    union all
+    {{ churn_conflicting_rows('products', ['product_id']) }}
+    union all
+    {{ churn_conflicting_rows('customers', ['customer_id', 'valid_from']) }}
+    union all
+    {{ churn_conflicting_rows('treatments', [churn_name_key('treatment')], 'treatment') }}
+    union all
+    {{ churn_conflicting_rows('candidates', ['customer_id']) }}
+
+)
+
+select problem
+from problems
+where problem is not null

@@ -1,0 +1,169 @@
+with contacts as (
+
+    select * from {{ ref('churn_bandit', 'churn_contacts') }}
+
+),
+
+customers as (
+
+    select * from {{ ref('churn_bandit', 'churn_first_seen') }}
+
+),
+
+events as (
+
+    select * from {{ ref('churn_bandit', 'churn_events') }}
+
+),
+
+run as (
+
+    select * from {{ ref('churn_bandit', 'churn_run') }}
+
+),
+
+campaign_days as (
+
+    select
+        contacts.contact_date as reference_date,
+        percentile_disc(0.5) within group (order by contacts.known_before) as known_before,
+        bool_or(contacts.is_control) as lists_its_controls,
+        {{ churn_hash_fraction("'" ~ churn_setting('seed') ~ "' || contacts.contact_date") }}
+            as day_luck
+    from contacts
+    inner join run
+        on
+            {{ churn_window_start('contacts.contact_date') }} >= run.data_start
+            and {{ churn_window_end('contacts.contact_date + 1') }} <= run.known_until
+    group by contacts.contact_date
+    having not bool_and(contacts.is_control)
+
+),
+
+purchase_gaps as (
+
+    select
+        customer_id,
+        event_at as purchased_at,
+        lead(event_at) over (partition by customer_id order by event_at) as next_purchased_at
+    from (select distinct customer_id, event_at from events where is_purchase) as purchases
+
+),
+
+customer_luck as (
+
+    select
+        *,
+        {{ churn_hash_fraction("'sample' || customer_id") }} as luck
+    from customers
+
+),
+
+customer_days as not materialized (
+
+    select
+        customer_luck.customer_id,
+        campaign_days.reference_date,
+        contacts.treatment,
+        contacts.probability,
+        coalesce(contacts.known_before, campaign_days.known_before) as known_before,
+        case when contacts.is_control = false then 1 else 0 end as contacted,
+        customer_luck.luck + campaign_days.day_luck as luck
+    from customer_luck
+    inner join campaign_days on customer_luck.first_seen_date <= campaign_days.reference_date
+    left join contacts
+        on
+            customer_luck.customer_id = contacts.customer_id
+            and campaign_days.reference_date = contacts.contact_date
+    where not coalesce(contacts.is_mixed, campaign_days.lists_its_controls)
+
+),
+
+silences as not materialized (
+
+    select
+        customer_days.*,
+        coalesce(customer_days.reference_date - cast(purchase_gaps.purchased_at as date), -1)
+            as silent_days
+    from customer_days
+    left join purchase_gaps
+        on
+            customer_days.customer_id = purchase_gaps.customer_id
+            and customer_days.known_before > purchase_gaps.purchased_at
+            and customer_days.known_before
+            <= coalesce(purchase_gaps.next_purchased_at, cast('9999-01-01' as timestamp))
+
+),
+
+cells as (
+
+    select
+        reference_date,
+        silent_days,
+        sum(contacted) as contacted,
+        cast(count(*) as double precision) as customers
+    from silences
+    group by reference_date, silent_days
+
+),
+
+-- With more than twelve campaign days the controls are sampled. Four are kept per contact, by day
+-- and by length of silence, so a trigger such as "bought today" still finds its like.
+sampling_rates as (
+
+    select
+        reference_date,
+        silent_days,
+        least(1, greatest(
+            12 / (select cast(count(*) as double precision) from campaign_days),
+            4 * sum(contacted) over by_day / sum(customers) over by_day,
+            4 * sum(contacted) over by_silence / sum(customers) over by_silence
+        )) as sampling_rate
+    from cells
+    window by_day as (partition by reference_date), by_silence as (partition by silent_days)
+
+),
+
+sampled as (
+
+    select
+        silences.customer_id,
+        silences.reference_date,
+        silences.known_before,
+        silences.treatment,
+        silences.probability,
+        case
+            when campaign_days.lists_its_controls then 1 else sampling_rates.sampling_rate
+        end as control_sampling_rate
+    from silences
+    inner join campaign_days on silences.reference_date = campaign_days.reference_date
+    inner join sampling_rates
+        on
+            silences.reference_date = sampling_rates.reference_date
+            and silences.silent_days = sampling_rates.silent_days
+    where
+        silences.treatment is not null
+        or silences.luck - floor(silences.luck) < sampling_rates.sampling_rate
+
+),
+
+active as (
+
+    {{ churn_active('sampled') }}
+
+)
+
+select
+    sampled.customer_id,
+    sampled.reference_date,
+    sampled.known_before,
+    sampled.reference_date + 1 as window_start,
+    {{ churn_window_end('sampled.reference_date + 1') }} as window_end,
+    coalesce(sampled.treatment, {{ churn_text(churn_setting('control_treatment')) }}) as treatment,
+    sampled.probability,
+    sampled.control_sampling_rate
+from sampled
+inner join active
+    on
+        sampled.customer_id = active.customer_id
+        and sampled.reference_date = active.reference_date

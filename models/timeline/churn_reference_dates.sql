@@ -1,0 +1,45 @@
+with run as (
+
+    select * from {{ ref('churn_bandit', 'churn_run') }}
+
+),
+
+stepped as (
+
+    select
+        steps.step,
+        run.data_start,
+        run.data_end,
+        run.known_until,
+        {{ churn_steps_before('run.reference_date', 'steps.step') }} as reference_date
+    from run
+    cross join generate_series(0, 47) as steps (step)
+    where run.data_start is not null
+
+),
+
+dates as (
+
+    select
+        stepped.*,
+        {{ churn_window_end('reference_date') }} as window_end
+    from stepped
+    -- A look-back window that starts before the data would understate every feature.
+    where step = 0 or {{ churn_window_start('reference_date') }} >= data_start
+
+)
+
+select
+    reference_date,
+    window_end,
+    step = 0 as is_decision_date,
+    window_end <= data_end as is_closed,
+    coalesce(window_end <= known_until, false) as is_for_training,
+    case
+        when step = 0 and not coalesce(bool_or(window_end <= known_until) over (), false)
+            then
+                'Events start on ' || data_start || ', too little history before '
+                || reference_date || ' for one window of features and one closed window of '
+                || 'outcomes: load older events, or shorten churn_window_months.'
+    end as problem
+from dates

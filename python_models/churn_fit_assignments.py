@@ -1,0 +1,10 @@
+from churn_bandit.steps.assignments import assign_treatments
+
+
+def model(dbt, session):
+    return assign_treatments(
+        run=dbt.ref("churn_bandit", "churn_run"),
+        arms=dbt.ref("churn_bandit", "churn_arms"),
+        audience=dbt.ref("churn_bandit", "churn_audience"),
+        posteriors=dbt.ref("churn_bandit", "churn_uplift_posteriors"),
+    )

@@ -1,0 +1,82 @@
+"""Folds that keep each customer together, and the learners that are fitted on them."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import cpu_count
+from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from churn_bandit import noise
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Past this many rows two thirds of the data teach a learner nearly as much as four fifths.
+_MANY_ROWS = 40_000
+_STOPPING_SHARE = 0.15
+
+
+def assign_folds(keys: NDArray[np.uint64], seed: int) -> NDArray[np.intp]:
+    """Deal customers into folds of equal size."""
+    folds = 3 if len(keys) > _MANY_ROWS else 5
+    _, rank = np.unique(noise.uniform(keys, seed, "fold"), return_inverse=True)
+    return rank % folds
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Give each item one core. Sums then add up in one order, whatever the machine's size."""
+    pools = ThreadpoolController()
+
+    def on_one_core(item: Item) -> Result:
+        with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread.
+            return work(item)
+
+    with warnings.catch_warnings(), pools.limit(limits=1, user_api="blas"):
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        with ThreadPoolExecutor(cpu_count()) as executor:
+            return list(executor.map(on_one_core, items))
+
+
+def fit_boosting(
+    matrix: NDArray[np.float64],
+    target: NDArray[Any],
+    keys: NDArray[np.uint64],
+    seed: int,
+    weights: NDArray[np.float64] | None = None,
+    **settings: float,
+) -> Any:
+    """Fit boosted trees, classifying an integer target, until held-out customers stop gaining."""
+    classifies = target.dtype.kind != "f"
+    learner = HistGradientBoostingClassifier if classifies else HistGradientBoostingRegressor
+    stops = noise.uniform(keys, seed, "stopping") < _STOPPING_SHARE
+    if classifies:
+        stops[np.unique(target, return_index=True)[1]] = False  # Every class is seen in fitting.
+    weights = np.ones(len(target)) if weights is None else weights
+    defaults = {
+        "learning_rate": 0.1,
+        "max_iter": 300,
+        "max_leaf_nodes": 8,
+        "min_samples_leaf": 40,
+        "l2_regularization": 5.0,
+        "max_bins": 63,
+    }
+    if stops.sum() < 2:
+        model = learner(**defaults | settings | {"max_iter": 1}, random_state=seed)
+        return model.fit(matrix, target)
+    model = learner(**defaults | settings, early_stopping=True, random_state=seed)
+    model.fit(
+        matrix[~stops],
+        target[~stops],
+        # Given weights, scikit-learn bins features by a much slower weighted quantile.
+        sample_weight=None if np.ptp(weights) == 0 else weights[~stops],
+        X_val=matrix[stops],
+        y_val=target[stops],
+        sample_weight_val=None if np.ptp(weights) == 0 else weights[stops],
+    )
+    return model

@@ -1,0 +1,91 @@
+"""Past decisions: who could have been treated, what they got, and whether they stayed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit import noise
+from churn_bandit.encoding import Encoder
+
+# Shares of treatments are read per period; in fewer rows a share gives away a row's own arm.
+_MIN_PERIOD_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """One row per decision. Arm 0 is control; arm k is `treatments[k - 1]`."""
+
+    features: pd.DataFrame
+    treatments: list[str]
+    arm: NDArray[np.intp]
+    retained: NDArray[np.intp]
+    customer: NDArray[np.uint64]
+    day: NDArray[np.int64]
+    logged: NDArray[np.float64]
+    control_sampling_rate: NDArray[np.float64]
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        features: Sequence[str],
+        treatments: Sequence[str] = (),
+        control: str = "control",
+    ) -> Self:
+        """Read `treatment` and `retained`, and these where present: `customer_id`,
+        `reference_date`, `probability` (of the arm received) and `control_sampling_rate`.
+
+        `treatments` adds arms that the frame does not hold.
+        """
+        frame = frame.reset_index(drop=True)
+        names = sorted({*treatments, *frame["treatment"].unique()} - {control})
+        optional = frame.reindex(columns=["reference_date", "probability", "control_sampling_rate"])
+        dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(0))
+        return cls(
+            features=frame[list(features)],
+            treatments=names,
+            arm=pd.Index([control, *names]).get_indexer(frame["treatment"]),
+            retained=frame["retained"].to_numpy(dtype=np.intp),
+            customer=noise.hash_ids(frame.get("customer_id", frame.index)),
+            day=dates.to_numpy(dtype="datetime64[D]").astype(np.int64),
+            logged=optional["probability"].to_numpy(dtype=float),
+            control_sampling_rate=optional["control_sampling_rate"].fillna(1).to_numpy(dtype=float),
+        )
+
+    def __len__(self) -> int:
+        return len(self.arm)
+
+    @property
+    def arms(self) -> int:
+        return len(self.treatments) + 1
+
+    @cached_property
+    def received(self) -> NDArray[np.float64]:
+        """Rows by arms: 1 for the arm received."""
+        return np.eye(self.arms)[self.arm]
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.features)
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float64]:
+        return self.encoder.transform(self.features)
+
+    @cached_property
+    def period(self) -> NDArray[np.intp]:
+        """A campaign day is a period of its own; thin days are merged with the next ones."""
+        _, day_index, rows = np.unique(self.day, return_inverse=True, return_counts=True)
+        periods = np.zeros(len(rows), dtype=np.intp)
+        current = filled = 0
+        for index, remaining in enumerate(rows[::-1].cumsum()[::-1]):
+            if min(filled, remaining) >= _MIN_PERIOD_ROWS:
+                current, filled = current + 1, 0
+            periods[index] = current
+            filled += rows[index]
+        return periods[day_index]

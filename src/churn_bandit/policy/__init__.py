@@ -1,0 +1,1 @@
+"""Who gets which treatment, within the budget, and with what probability."""

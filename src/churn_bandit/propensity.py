@@ -1,0 +1,134 @@
+"""How likely each past decision was to go to each arm: cross-fitted and calibrated."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import optimize, special
+from sklearn.linear_model import LogisticRegression
+
+from churn_bandit.crossfit import assign_folds, fit_boosting, in_parallel
+from churn_bandit.decisions import Decisions
+
+# An arm with fewer rows says nothing about whom it targeted, and keeps its plain share.
+_MIN_MODELLED_ROWS = 30
+_TINY = 1e-6
+
+
+@dataclass(frozen=True)
+class Propensities:
+    """`by_arm` is rows by arms. `received` is for the arm each row got: logged where known."""
+
+    by_arm: NDArray[np.float64]
+    received: NDArray[np.float64]
+    is_logged: NDArray[np.bool_]
+    lower: NDArray[np.float64]
+    upper: NDArray[np.float64]
+    method: Literal["clip", "trim"] = "clip"
+
+    def is_out_of_bounds(self, arm: NDArray[np.intp]) -> NDArray[np.bool_]:
+        outside = (self.received < self.lower[arm]) | (self.received > self.upper[arm])
+        return outside & ~self.is_logged
+
+    def bounded(self, arm: NDArray[np.intp]) -> NDArray[np.float64]:
+        """The propensity to report and weight by."""
+        if self.method == "trim":
+            return self.received
+        clipped = np.clip(self.received, self.lower[arm], self.upper[arm])
+        return np.where(self.is_logged, self.received, clipped)
+
+    def weights(self, arm: NDArray[np.intp]) -> NDArray[np.float64]:
+        is_trimmed = self.is_out_of_bounds(arm) & (self.method == "trim")
+        return np.where(is_trimmed, 0.0, 1 / self.bounded(arm))
+
+
+def choose_bounds(
+    decisions: Decisions, given: tuple[float, float] | None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """By default [0.05, 0.95] for two arms of similar size; wider for more, and for a rare arm."""
+    if given is not None:
+        return np.full(decisions.arms, given[0]), np.full(decisions.arms, given[1])
+    shares = np.bincount(decisions.arm, minlength=decisions.arms) / max(len(decisions), 1)
+    lower = np.maximum(np.minimum(0.1 / max(np.count_nonzero(shares), 2), shares / 4), _TINY)
+    return lower, 1 - (lower.sum() - lower)
+
+
+def estimate_propensities(
+    decisions: Decisions,
+    seed: int,
+    bounds: tuple[float, float] | None = None,
+    method: Literal["clip", "trim"] = "clip",
+) -> Propensities:
+    by_arm = _estimate(decisions, seed)
+    estimated = by_arm[np.arange(len(decisions)), decisions.arm]
+    is_logged = ~np.isnan(decisions.logged)
+    received = np.where(is_logged, _rescale_logged(decisions, by_arm, estimated), estimated)
+    return Propensities(by_arm, received, is_logged, *choose_bounds(decisions, bounds), method)
+
+
+def _rescale_logged(
+    decisions: Decisions, by_arm: NDArray[np.float64], estimated: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """A logged probability speaks of all customers, but only a sample of controls was kept."""
+    logged, rate = decisions.logged, decisions.control_sampling_rate
+    is_control = decisions.arm == 0
+    any_treatment = np.where(
+        is_control, 1 - logged, np.minimum(logged * (1 - by_arm[:, 0]) / estimated, 1)
+    )
+    rescaled = np.where(is_control, logged * rate, logged) / (rate + any_treatment * (1 - rate))
+    return np.asarray(rescaled)
+
+
+def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
+    shares = pd.DataFrame(decisions.received).groupby(decisions.period).transform("mean").to_numpy()
+    modelled = np.flatnonzero(decisions.received.sum(axis=0) >= _MIN_MODELLED_ROWS)
+    folds = assign_folds(decisions.customer, seed)
+    rows = np.isin(decisions.arm, modelled)
+    if len(modelled) < 2 or not decisions.matrix.size or _lacks_an_arm(decisions, folds, modelled):
+        return np.asarray(shares)
+
+    log_shares = np.log(np.maximum(shares[:, modelled], _TINY))
+    context = np.column_stack(
+        [np.maximum(log_shares, -7), np.log(decisions.control_sampling_rate)]
+    )
+    matrix = np.column_stack([decisions.matrix, context - context.mean(axis=0)])
+
+    def predict_fold(fold: int) -> NDArray[np.float64]:
+        train = rows & (folds != fold)
+        arm = decisions.arm[train]
+        linear = LogisticRegression(C=0.5, max_iter=200, tol=1e-3).fit(matrix[train], arm)
+        trees = fit_boosting(matrix[train], arm, decisions.customer[train], seed, learning_rate=0.2)
+        held_out = matrix[folds == fold]
+        return np.stack([model.predict_proba(held_out) for model in (linear, trees)])
+
+    predictions = np.empty((2, len(decisions), len(modelled)))
+    for fold, predicted in enumerate(in_parallel(predict_fold, range(folds.max() + 1))):
+        predictions[:, folds == fold] = predicted
+    evidence = np.log(np.maximum(predictions, _TINY)) - log_shares
+    # An arm that nobody got in a period was not on offer then.
+    offset = np.where(shares[:, modelled] > 0, log_shares, -1e3)
+    trust = _calibrate(evidence[:, rows], offset[rows], decisions.received[rows][:, modelled])
+    calibrated = special.softmax(offset + np.tensordot(trust, evidence, 1), axis=1)
+    by_arm = np.array(shares)
+    by_arm[:, modelled] = calibrated * shares[:, modelled].sum(axis=1, keepdims=True)
+    return by_arm
+
+
+def _lacks_an_arm(decisions: Decisions, folds: NDArray[np.intp], arms: NDArray[np.intp]) -> bool:
+    return any(len(np.unique(folds[decisions.arm == arm])) < 2 for arm in arms)
+
+
+def _calibrate(
+    evidence: NDArray[np.float64], offset: NDArray[np.float64], received: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """How far to trust each learner's departure from the plain shares: not at all, in a trial."""
+
+    def loss(trust: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        log_odds = special.log_softmax(offset + np.tensordot(trust, evidence, 1), axis=1)
+        slope = np.tensordot(evidence, np.exp(log_odds) - received, 2)
+        return -float((log_odds * received).sum()), slope
+
+    start = np.full(len(evidence), 0.5)
+    return np.asarray(optimize.minimize(loss, start, jac=True, bounds=[(0, 2)] * len(start)).x)

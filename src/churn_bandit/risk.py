@@ -1,0 +1,167 @@
+"""The risk of churn if left alone: three learners compete out of time, and the best is used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.neural_network import MLPClassifier
+
+from churn_bandit import noise
+from churn_bandit.calibration import calibration_error
+from churn_bandit.censoring import left_alone_weights
+from churn_bandit.crossfit import fit_boosting, in_parallel
+from churn_bandit.encoding import Encoder
+from churn_bandit.errors import ChurnError
+
+DEFAULT_LEARNER = "logistic_regression"
+_MIN_CLASS_ROWS = 20
+_METRICS = ["learner", "validation", "auc", "log_loss", "calibration_error", "test_rows"]
+
+
+@dataclass(frozen=True)
+class _Rows:
+    matrix: NDArray[np.float64]
+    churned: NDArray[np.intp]
+    weights: NDArray[np.float64]
+    customer: NDArray[np.uint64]
+
+    def __getitem__(self, keep: NDArray[np.bool_]) -> "_Rows":
+        return _Rows(self.matrix[keep], self.churned[keep], self.weights[keep], self.customer[keep])
+
+    def has_both_outcomes(self, at_least: int) -> bool:
+        return bool(np.bincount(self.churned, minlength=2).min() >= at_least)
+
+
+def _logistic_regression(rows: _Rows, seed: int) -> Any:
+    return LogisticRegression(C=0.3, max_iter=300).fit(rows.matrix, rows.churned, rows.weights)
+
+
+def _gradient_boosting(rows: _Rows, seed: int) -> Any:
+    return fit_boosting(rows.matrix, rows.churned, rows.customer, seed, rows.weights)
+
+
+def _multi_layer_perceptron(rows: _Rows, seed: int) -> Any:
+    network = MLPClassifier(
+        hidden_layer_sizes=(32, 16),
+        alpha=0.1,
+        learning_rate_init=0.003,
+        max_iter=int(np.clip(1_000_000 // len(rows.churned), 10, 40)),
+        random_state=seed,
+    )
+    return network.fit(rows.matrix, rows.churned, sample_weight=rows.weights)
+
+
+LEARNERS: dict[str, Callable[[_Rows, int], Any]] = {
+    DEFAULT_LEARNER: _logistic_regression,
+    "gradient_boosting": _gradient_boosting,
+    "multi_layer_perceptron": _multi_layer_perceptron,
+}
+
+
+def _log_odds(model: Any, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(special.logit(model.predict_proba(matrix)[:, 1:].clip(1e-6, 1 - 1e-6)))
+
+
+@dataclass(frozen=True)
+class _Calibrated:
+    """One learner per fold of customers, and Platt scaling of their held-out predictions."""
+
+    models: list[Any]
+    scaling: Any | None
+
+    @classmethod
+    def fit(cls, learner: str, rows: _Rows, seed: int) -> "_Calibrated":
+        folds = (3 * noise.uniform(rows.customer, seed, "calibration")).astype(int)
+        if not all(rows[folds == fold].has_both_outcomes(3) for fold in range(3)):
+            return cls([_logistic_regression(rows, seed)], None)
+        models = in_parallel(lambda fold: LEARNERS[learner](rows[folds != fold], seed), range(3))
+        held_out = np.empty((len(folds), 1))
+        for fold, model in enumerate(models):
+            held_out[folds == fold] = _log_odds(model, rows.matrix[folds == fold])
+        return cls(models, LogisticRegression(C=100).fit(held_out, rows.churned, rows.weights))
+
+    def predict(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        log_odds = np.mean([_log_odds(model, matrix) for model in self.models], axis=0)
+        if self.scaling is None:
+            return np.asarray(special.expit(log_odds[:, 0]))
+        return np.asarray(self.scaling.predict_proba(log_odds)[:, 1])
+
+
+@dataclass(frozen=True)
+class RiskModel:
+    learner: str
+    is_validated_out_of_time: bool
+    metrics: pd.DataFrame
+    encoder: Encoder
+    calibrated: _Calibrated
+
+    def predict(self, features: pd.DataFrame) -> NDArray[np.float64]:
+        return self.calibrated.predict(_with_constant(self.encoder.transform(features)))
+
+
+def _with_constant(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    """scikit-learn needs a column even when no feature varies."""
+    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
+
+
+def fit_risk(history: pd.DataFrame, features: list[str], seed: int) -> RiskModel:
+    """Fit on `customer_id`, `reference_date`, `window_end`, `churned`, the features, and
+    `days_to_contact` and `days_to_outcome` (see `censoring`)."""
+    encoder = Encoder.fit(history[features])
+    matrix = _with_constant(encoder.transform(history[features]))
+    customer = noise.hash_ids(history["customer_id"])
+    weights = left_alone_weights(history, matrix, customer, seed)
+    left_alone = history[weights > 0]
+    rows = _Rows(matrix, history["churned"].to_numpy(np.intp), weights, customer)[weights > 0]
+    if not rows.has_both_outcomes(1):
+        raise ChurnError(
+            f"Of {len(left_alone)} past customers who were left alone, {rows.churned.sum()} "
+            "churned, so there is no difference to learn: supply more history, or choose a "
+            "window (churn_window_months) in which some stay and some leave."
+        )
+
+    test_date = left_alone["reference_date"].max()
+    is_random_test = np.random.default_rng(seed).random(len(left_alone)) < 0.25
+    splits = {
+        "out_of_time": (
+            rows[(left_alone["window_end"] <= test_date).to_numpy()],
+            rows[(left_alone["reference_date"] == test_date).to_numpy()],
+        ),
+        "random_split": (rows[~is_random_test], rows[is_random_test]),
+    }
+    usable = {
+        name: parts
+        for name, parts in splits.items()
+        if all(part.has_both_outcomes(_MIN_CLASS_ROWS) for part in parts)
+    }
+    learner, metrics = DEFAULT_LEARNER, []
+    if "out_of_time" in usable:
+        metrics = [_grade(name, "out_of_time", *usable["out_of_time"], seed) for name in LEARNERS]
+        learner = min(metrics, key=lambda grade: grade["log_loss"])["learner"]
+    if "random_split" in usable:
+        metrics.append(_grade(learner, "random_split", *usable["random_split"], seed))
+    return RiskModel(
+        learner=learner,
+        is_validated_out_of_time="out_of_time" in usable,
+        metrics=pd.DataFrame(metrics, columns=_METRICS),
+        encoder=encoder,
+        calibrated=_Calibrated.fit(learner, rows, seed),
+    )
+
+
+def _grade(learner: str, validation: str, train: _Rows, test: _Rows, seed: int) -> dict[str, Any]:
+    predicted = _Calibrated.fit(learner, train, seed).predict(test.matrix)
+    return {
+        "learner": learner,
+        "validation": validation,
+        "auc": roc_auc_score(test.churned, predicted, sample_weight=test.weights),
+        "log_loss": log_loss(test.churned, predicted, sample_weight=test.weights),
+        "calibration_error": calibration_error(test.churned, predicted, test.weights),
+        "test_rows": len(predicted),
+    }

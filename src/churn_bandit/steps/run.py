@@ -1,0 +1,30 @@
+"""The settings in force, already checked by the dbt project."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Literal, Self
+
+import pandas as pd
+
+from churn_bandit.steps.warehouse import Relation, read
+
+
+@dataclass(frozen=True)
+class Run:
+    reference_date: pd.Timestamp
+    window_length_in_days: float
+    seed: int
+    control_treatment: str
+    margin_rate: float | None
+    default_value: float | None
+    annual_discount: float
+    budget: float | None
+    exploration_rate: float
+    propensity_bounds: tuple[float, float] | None
+    propensity_method: Literal["clip", "trim"]
+
+    @classmethod
+    def read(cls, relation: Relation) -> Self:
+        row = read(relation).iloc[0].to_dict()
+        settings = json.loads(row["settings"]) | row
+        return cls(**{field.name: settings[field.name] for field in fields(cls)})

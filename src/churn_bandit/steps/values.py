@@ -1,0 +1,23 @@
+"""churn_fit_values"""
+
+from churn_bandit.steps.run import Run
+from churn_bandit.steps.warehouse import DATE, NUMBER, TEXT, Parts, Relation, read, step
+from churn_bandit.value import lifetime_multiple, lifetime_values
+
+
+@step(
+    customer_id=TEXT,
+    reference_date=DATE,
+    lifetime_value=NUMBER,
+    value_source=TEXT,
+    window_revenue=NUMBER,
+)
+def value_customers(run: Relation, history: Relation, candidates: Relation) -> Parts:
+    settings, customers = Run.read(run), read(candidates, ["customer_id"])
+    multiple = lifetime_multiple(
+        retention=1 - read(history)["churned"].mean(),
+        window_years=settings.window_length_in_days / 365.25,
+        annual_discount=settings.annual_discount,
+    )
+    values = lifetime_values(customers, multiple, settings.margin_rate, settings.default_value)
+    yield "values", customers.assign(**values)

@@ -1,7 +1,9 @@
+from typing import Any
+
 from churn_bandit.steps.assignments import assign_treatments
 
 
-def model(dbt, session):
+def model(dbt: Any, session: Any) -> Any:
     return assign_treatments(
         run=dbt.ref("churn_bandit", "churn_run"),
         arms=dbt.ref("churn_bandit", "churn_arms"),

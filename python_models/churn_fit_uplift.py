@@ -1,7 +1,9 @@
+from typing import Any
+
 from churn_bandit.steps.uplift import estimate_uplift
 
 
-def model(dbt, session):
+def model(dbt: Any, session: Any) -> Any:
     return estimate_uplift(
         run=dbt.ref("churn_bandit", "churn_run"),
         arms=dbt.ref("churn_bandit", "churn_arms"),

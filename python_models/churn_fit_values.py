@@ -1,7 +1,9 @@
+from typing import Any
+
 from churn_bandit.steps.values import value_customers
 
 
-def model(dbt, session):
+def model(dbt: Any, session: Any) -> Any:
     return value_customers(
         run=dbt.ref("churn_bandit", "churn_run"),
         history=dbt.ref("churn_bandit", "churn_risk_training"),

@@ -23,14 +23,16 @@ problems as (
 
     {% for input in ['events', 'observations', 'candidates'] if churn_has_input(input) %}
         select
-            'The {{ input }} input is empty: load it, or correct churn_inputs.{{ input }}.' as problem
+            'The {{ input }} input is empty: '
+            || 'load it, or correct churn_inputs.{{ input }}.' as problem
         where not exists (select 1 from {{ ref('churn_bandit', 'churn_stg_' ~ input) }})
         union all
     {% endfor %}
 
     select
-        {{ churn_text('No event has a type in churn_purchase_events (' ~ purchase_events | join(', ') ~ ')') }}
-        || ': list the types that are purchases, such as ''' || min(event_type) || '''.' as problem
+        'No event has a type in churn_purchase_events ('
+        || {{ churn_text(purchase_events | join(', ')) }}
+        || '): list the types that are purchases, such as ''' || min(event_type) || '''.' as problem
     from events
     having not bool_or({{ churn_is_purchase_type('event_type') }})
 

@@ -46,7 +46,8 @@ purchase_gaps as (
         customer_id,
         event_at as purchased_at,
         lead(event_at) over (partition by customer_id order by event_at) as next_purchased_at
-    from (select distinct customer_id, event_at from events where is_purchase) as purchases
+    from events
+    where is_purchase
 
 ),
 

@@ -21,7 +21,7 @@ stepped as (
 dates as (
 
     select
-        stepped.*,
+        *,
         {{ churn_window_end('reference_date') }} as window_end
     from stepped
     -- A look-back window that starts before the data would understate every feature.

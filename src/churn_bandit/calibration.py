@@ -21,4 +21,6 @@ def calibration_error(
 ) -> float:
     """The mean gap between predicted and observed rates."""
     table = calibration_table(happened, predicted, weights)
-    return float(np.average((table["predicted"] - table["observed"]).abs(), weights=table["weight"]))
+    return float(
+        np.average((table["predicted"] - table["observed"]).abs(), weights=table["weight"])
+    )

@@ -65,4 +65,8 @@ def _exposures(
             exposed_rows.append(rows[is_exposed])
             contacted.append(is_hit[is_exposed])
             contexts.append(np.tile([day, rate], (is_exposed.sum(), 1)))
-    return np.concatenate(exposed_rows), np.concatenate(contacted).astype(np.intp), np.vstack(contexts)
+    return (
+        np.concatenate(exposed_rows),
+        np.concatenate(contacted).astype(np.intp),
+        np.vstack(contexts),
+    )

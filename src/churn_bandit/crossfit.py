@@ -57,14 +57,15 @@ def fit_boosting(
     stops = noise.uniform(keys, seed, "stopping") < _STOPPING_SHARE
     if classifies:
         stops[np.unique(target, return_index=True)[1]] = False  # Every class is seen in fitting.
-    weights = np.ones(len(target)) if weights is None else weights
+    # Features have about unit spread. Rounded, they spare scikit-learn its slow weighted binning.
+    matrix = np.round(matrix * 16) / 16
     defaults = {
         "learning_rate": 0.1,
         "max_iter": 300,
         "max_leaf_nodes": 8,
         "min_samples_leaf": 40,
         "l2_regularization": 5.0,
-        "max_bins": 63,
+        "max_bins": 127,
     }
     if stops.sum() < 2:
         model = learner(**defaults | settings | {"max_iter": 1}, random_state=seed)
@@ -73,10 +74,9 @@ def fit_boosting(
     model.fit(
         matrix[~stops],
         target[~stops],
-        # Given weights, scikit-learn bins features by a much slower weighted quantile.
-        sample_weight=None if np.ptp(weights) == 0 else weights[~stops],
+        sample_weight=None if weights is None else weights[~stops],
         X_val=matrix[stops],
         y_val=target[stops],
-        sample_weight_val=None if np.ptp(weights) == 0 else weights[stops],
+        sample_weight_val=None if weights is None else weights[stops],
     )
     return model

@@ -65,13 +65,15 @@ def _numeric_columns(feature: str, values: pd.Series) -> list[Curve | Indicator]
     columns: list[Curve | Indicator] = []
     if MIN_LEVEL_ROWS <= len(known) <= len(numbers) - MIN_LEVEL_ROWS:
         columns.append(Indicator(feature, None, 1 - len(known) / len(numbers)))
-    knots = np.unique(np.quantile(known, _KNOT_QUANTILES, method="nearest")) if len(known) else []
+    knots = np.unique(
+        np.quantile(known, _KNOT_QUANTILES, method="nearest") if len(known) else known
+    )
     if len(knots) < 2:
         return columns
-    knots = np.asarray(knots)
     scores = (knots - knots[0]) / (knots[-1] - knots[0])
     if len(knots) == 2:
-        return [Curve(feature, knots, 2 * (scores - np.interp(known, knots, scores).mean()))] + columns
+        centred = scores - np.interp(known, knots, scores).mean()
+        return [Curve(feature, knots, 2 * centred), *columns]
     if abs(stats.skew(np.interp(known, knots, scores))) > 1:
         # Ranks tame a long tail; a symmetric feature keeps its own spacing.
         ranks = np.searchsorted(known, knots, "left") + np.searchsorted(known, knots, "right")

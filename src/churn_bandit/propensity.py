@@ -51,7 +51,7 @@ def choose_bounds(
     if given is not None:
         return np.full(decisions.arms, given[0]), np.full(decisions.arms, given[1])
     shares = np.bincount(decisions.arm, minlength=decisions.arms) / max(len(decisions), 1)
-    lower = np.maximum(np.minimum(0.1 / max(np.count_nonzero(shares), 2), shares / 4), _TINY)
+    lower = np.maximum(np.minimum(0.1 / max(int((shares > 0).sum()), 2), shares / 4), _TINY)
     return lower, 1 - (lower.sum() - lower)
 
 
@@ -90,16 +90,21 @@ def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
         return np.asarray(shares)
 
     log_shares = np.log(np.maximum(shares[:, modelled], _TINY))
-    context = np.column_stack(
-        [np.maximum(log_shares, -7), np.log(decisions.control_sampling_rate)]
-    )
+    context = np.column_stack([np.maximum(log_shares, -7), np.log(decisions.control_sampling_rate)])
     matrix = np.column_stack([decisions.matrix, context - context.mean(axis=0)])
 
     def predict_fold(fold: int) -> NDArray[np.float64]:
         train = rows & (folds != fold)
         arm = decisions.arm[train]
         linear = LogisticRegression(C=0.5, max_iter=200, tol=1e-3).fit(matrix[train], arm)
-        trees = fit_boosting(matrix[train], arm, decisions.customer[train], seed, learning_rate=0.2)
+        trees = fit_boosting(
+            matrix[train],
+            arm,
+            decisions.customer[train],
+            seed,
+            learning_rate=0.15,
+            max_leaf_nodes=4,
+        )
         held_out = matrix[folds == fold]
         return np.stack([model.predict_proba(held_out) for model in (linear, trees)])
 

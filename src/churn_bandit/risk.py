@@ -20,6 +20,7 @@ from churn_bandit.encoding import Encoder
 from churn_bandit.errors import ChurnError
 
 DEFAULT_LEARNER = "logistic_regression"
+_MAX_ROWS = 120_000
 _MIN_CLASS_ROWS = 20
 _METRICS = ["learner", "validation", "auc", "log_loss", "calibration_error", "test_rows"]
 
@@ -39,7 +40,9 @@ class _Rows:
 
 
 def _logistic_regression(rows: _Rows, seed: int) -> Any:
-    return LogisticRegression(C=0.3, max_iter=300).fit(rows.matrix, rows.churned, rows.weights)
+    return LogisticRegression(C=0.3, max_iter=300, tol=1e-3).fit(
+        rows.matrix, rows.churned, rows.weights
+    )
 
 
 def _gradient_boosting(rows: _Rows, seed: int) -> Any:
@@ -49,9 +52,10 @@ def _gradient_boosting(rows: _Rows, seed: int) -> Any:
 def _multi_layer_perceptron(rows: _Rows, seed: int) -> Any:
     network = MLPClassifier(
         hidden_layer_sizes=(32, 16),
-        alpha=0.1,
-        learning_rate_init=0.003,
-        max_iter=int(np.clip(1_000_000 // len(rows.churned), 10, 40)),
+        alpha=0.3,
+        learning_rate_init=0.005,
+        batch_size=int(np.clip(len(rows.churned) // 60, min(len(rows.churned), 64), 1024)),
+        max_iter=20,
         random_state=seed,
     )
     return network.fit(rows.matrix, rows.churned, sample_weight=rows.weights)
@@ -113,6 +117,8 @@ def _with_constant(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
 def fit_risk(history: pd.DataFrame, features: list[str], seed: int) -> RiskModel:
     """Fit on `customer_id`, `reference_date`, `window_end`, `churned`, the features, and
     `days_to_contact` and `days_to_outcome` (see `censoring`)."""
+    if len(history) > _MAX_ROWS:
+        history = history.sample(_MAX_ROWS, random_state=seed)
     encoder = Encoder.fit(history[features])
     matrix = _with_constant(encoder.transform(history[features]))
     customer = noise.hash_ids(history["customer_id"])

@@ -88,7 +88,9 @@ def assign(
             "expected_cost": of_arm(cost, arm),
             "expected_net_value": of_arm(offers.mean, arm),
             "assignment_probability": chances[np.arange(len(arm)), arm],
-            "arm_probabilities": [json.dumps(dict(zip(names, row, strict=True))) for row in chances.tolist()],
+            "arm_probabilities": [
+                json.dumps(dict(zip(names, row, strict=True))) for row in chances.tolist()
+            ],
             "budget_price": budget_price,
         }
     )

@@ -51,7 +51,9 @@ class Simulated:
 class Marketplace:
     """Call `contact` on the first of a month, then `play_month`."""
 
-    def __init__(self, customers: int, seed: int, start: str = "2024-01-01", arrival_months: int = 24):
+    def __init__(
+        self, customers: int, seed: int, start: str = "2024-01-01", arrival_months: int = 24
+    ) -> None:
         self._rng = rng = np.random.default_rng(seed)
         self.today = pd.Timestamp(start)
         self.customer_ids = np.array([f"C{index:07d}" for index in range(customers)], dtype=object)
@@ -84,7 +86,9 @@ class Marketplace:
         state = np.where((state == DRIFTING) & (luck < _WIN_BACK[kind, what]), ENGAGED, state)
         self._state[who] = np.where(luck < _DRIVE_AWAY[kind, what], GONE, state)
         sent = {"customer_id": self.customer_ids[who], "treatment": np.array(TREATMENTS)[what]}
-        self._contacts.append(pd.DataFrame(sent).assign(contacted_at=self.today + pd.Timedelta("1min")))
+        self._contacts.append(
+            pd.DataFrame(sent).assign(contacted_at=self.today + pd.Timedelta("1min"))
+        )
 
     def run_marketers_campaign(self) -> None:
         """Marketers chase the silent, and save calls for those who buy expensive things."""
@@ -98,14 +102,17 @@ class Marketplace:
 
     def truth(self, window_months: int = 4) -> pd.DataFrame:
         """What each treatment would change if given today. For grading only, never for fitting."""
-        silent = np.exp(-self._traits["orders"].to_numpy()[:, None] * _ORDERS_BY_STATE)
+        purchases = self._traits["orders"].to_numpy() * (1 - _RETURN_RATE)
+        silent = np.exp(-purchases[:, None] * _ORDERS_BY_STATE)
         transitions, churn = self._transitions(), np.ones_like(silent)
         for _ in range(window_months):
             churn = silent * np.einsum("cij,cj->ci", transitions, churn)
         stay = 1 - churn
         untreated = stay[np.arange(len(stay)), self._state]
         winnable = (self._state == DRIFTING) * (stay[:, ENGAGED] - untreated)
-        uplift = winnable[:, None] * _WIN_BACK[self._kind] - untreated[:, None] * _DRIVE_AWAY[self._kind]
+        uplift = (
+            winnable[:, None] * _WIN_BACK[self._kind] - untreated[:, None] * _DRIVE_AWAY[self._kind]
+        )
         customers = pd.DataFrame(
             {
                 "customer_id": self.customer_ids,
@@ -118,7 +125,9 @@ class Marketplace:
             customers.assign(treatment=name, true_uplift=uplift[:, index])
             for index, name in enumerate(TREATMENTS)
         ]
-        return pd.concat([rows[self._months_to_arrival < 0] for rows in by_treatment], ignore_index=True)
+        return pd.concat(
+            [rows[self._months_to_arrival < 0] for rows in by_treatment], ignore_index=True
+        )
 
     def tables(self) -> Simulated:
         no_contacts = pd.DataFrame(columns=["customer_id", "treatment", "contacted_at"])
@@ -148,7 +157,9 @@ class Marketplace:
         product = aisle * (_PRODUCTS // 12) + (tier * (_PRODUCTS // 12)).astype(int)
         quantity = np.full(len(who), np.nan)
         if event_type == "buy_order":
-            quantity = np.where(rng.random(len(who)) < _RETURN_RATE, -1, 1 + rng.poisson(0.4, len(who)))
+            quantity = np.where(
+                rng.random(len(who)) < _RETURN_RATE, -1, 1 + rng.poisson(0.4, len(who))
+            )
             np.fmax.at(self._last_order, who, when)
         return pd.DataFrame(
             {
@@ -156,7 +167,9 @@ class Marketplace:
                 "event_at": when,
                 "event_type": event_type,
                 "product_id": self.products["product_id"].to_numpy()[product],
-                "seller_id": np.array([f"S{index:02d}" for index in range(60)], dtype=object)[product // 10],
+                "seller_id": np.array([f"S{index:02d}" for index in range(60)], dtype=object)[
+                    product // 10
+                ],
                 "quantity": quantity,
             }
         )
@@ -169,7 +182,9 @@ def _catalogue(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "product_id": [f"P{number:03d}" for number in index],
-            "price": (22 * np.exp(2.4 * tier / tier.max()) * rng.lognormal(0, 0.1, _PRODUCTS)).round(2),
+            "price": (
+                22 * np.exp(2.4 * tier / tier.max()) * rng.lognormal(0, 0.1, _PRODUCTS)
+            ).round(2),
             "category_0": np.array(["home", "fashion", "sport", "tech"])[aisle // 3],
             "category_1": [f"aisle {number}" for number in aisle],
             "category_2": [f"shelf {a}.{b}" for a, b in zip(aisle, tier % 3, strict=True)],

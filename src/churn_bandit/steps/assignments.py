@@ -36,7 +36,9 @@ from churn_bandit.steps.warehouse import (
     budget_price=NUMBER,
     is_holdout=BOOLEAN,
 )
-def assign_treatments(run: Relation, arms: Relation, audience: Relation, posteriors: Relation) -> Parts:
+def assign_treatments(
+    run: Relation, arms: Relation, audience: Relation, posteriors: Relation
+) -> Parts:
     settings, customers = Run.read(run), read(audience, ["customer_id"])
     catalogue = read(arms, ["treatment"]).query("is_assignable")
     estimates = read(posteriors)

@@ -8,7 +8,17 @@ from churn_bandit.propensity import Propensities, choose_bounds, estimate_propen
 from churn_bandit.steps.diagnostics import DIAGNOSTICS
 from churn_bandit.steps.history import read_history, to_decisions
 from churn_bandit.steps.run import Run
-from churn_bandit.steps.warehouse import DATE, INTEGER, NUMBER, TEXT, Parts, Relation, log, read, step
+from churn_bandit.steps.warehouse import (
+    DATE,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    Parts,
+    Relation,
+    log,
+    read,
+    step,
+)
 
 
 @step(
@@ -30,16 +40,26 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
     propensities = estimate_propensities(
         decisions, settings.seed, settings.propensity_bounds, settings.propensity_method
     )
-    yield "weights", past.assign(
-        decision_id=past.index,
-        propensity=propensities.bounded(decisions.arm),
-        unbounded_propensity=propensities.received,
-        propensity_source=np.where(propensities.is_logged, "logged", "estimated"),
-        weight=propensities.weights(decisions.arm),
+    yield (
+        "weights",
+        past.assign(
+            decision_id=past.index,
+            propensity=propensities.bounded(decisions.arm),
+            unbounded_propensity=propensities.received,
+            propensity_source=np.where(propensities.is_logged, "logged", "estimated"),
+            weight=propensities.weights(decisions.arm),
+        ),
     )
     for arm, name in enumerate([settings.control_treatment, *decisions.treatments]):
-        yield "arms", pd.DataFrame(
-            {"decision_id": past.index, "treatment": name, "propensity": propensities.by_arm[:, arm]}
+        yield (
+            "arms",
+            pd.DataFrame(
+                {
+                    "decision_id": past.index,
+                    "treatment": name,
+                    "propensity": propensities.by_arm[:, arm],
+                }
+            ),
         )
 
 

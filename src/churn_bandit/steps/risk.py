@@ -40,21 +40,32 @@ def score_risk(run: Relation, history: Relation, candidates: Relation) -> Parts:
     log.info(verdict)
 
     customers = read(candidates, ["customer_id"])
-    yield "scores", customers.assign(
-        churn_probability=model.predict(customers),
-        learner=model.learner,
-        is_validated_out_of_time=model.is_validated_out_of_time,
+    yield (
+        "scores",
+        customers.assign(
+            churn_probability=model.predict(customers),
+            learner=model.learner,
+            is_validated_out_of_time=model.is_validated_out_of_time,
+        ),
     )
     grades = model.metrics.melt(["learner", "validation"], var_name="measure")
-    yield "diagnostics", grades.assign(
-        stage="risk", metric=grades["measure"] + "_" + grades["validation"], subject=grades["learner"]
+    yield (
+        "diagnostics",
+        grades.assign(
+            stage="risk",
+            metric=grades["measure"] + "_" + grades["validation"],
+            subject=grades["learner"],
+        ),
     )
-    yield "diagnostics", pd.DataFrame(
-        {
-            "stage": ["risk"],
-            "metric": "is_validated_out_of_time",
-            "subject": model.learner,
-            "value": float(model.is_validated_out_of_time),
-            "note": verdict,
-        }
+    yield (
+        "diagnostics",
+        pd.DataFrame(
+            {
+                "stage": ["risk"],
+                "metric": "is_validated_out_of_time",
+                "subject": model.learner,
+                "value": float(model.is_validated_out_of_time),
+                "note": verdict,
+            }
+        ),
     )

@@ -31,7 +31,9 @@ def estimate_uplift(
         return
     decisions = to_decisions(past, settings, read(arms)["treatment"])
     log.info("fitting uplift on %s past decisions", f"{len(past):,}")
-    model = fit_uplift(decisions, read_propensities(propensities, decisions, settings), settings.seed)
+    model = fit_uplift(
+        decisions, read_propensities(propensities, decisions, settings), settings.seed
+    )
     customers = read(candidates, ["customer_id"])
     yield "posteriors", model.predict(customers).join(customers[["customer_id", "reference_date"]])
     yield "coefficients", model.coefficients()

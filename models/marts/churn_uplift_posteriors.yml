@@ -1,0 +1,43 @@
+models:
+  - name: churn_uplift_posteriors
+    description: >
+      One row per customer and treatment other than control: what the treatment would change.
+    config:
+      contract: {enforced: true}
+    data_tests:
+      - churn_grain:
+          name: churn_uplift_posteriors_grain
+          arguments:
+            columns: [customer_id, reference_date, treatment]
+      - churn_holds:
+          name: churn_uplift_posteriors_keep_retention_a_probability
+          arguments:
+            condition: retention_if_untreated + uplift_mean between -1e-9 and 1 + 1e-9
+    columns:
+      - name: customer_id
+        data_type: text
+        description: The customer, as text.
+      - name: reference_date
+        data_type: date
+        description: The decision date.
+      - name: treatment
+        data_type: text
+        description: The treatment, retired ones included.
+      - name: uplift_mean
+        data_type: double precision
+        description: Expected change in the probability of staying. Positive is good.
+      - name: uplift_sd
+        data_type: double precision
+        description: Posterior standard deviation of that change.
+      - name: uplift_lower
+        data_type: double precision
+        description: Lower end of the 90% interval.
+      - name: uplift_upper
+        data_type: double precision
+        description: Upper end of the 90% interval.
+      - name: probability_positive
+        data_type: double precision
+        description: Posterior probability that the treatment helps.
+      - name: retention_if_untreated
+        data_type: double precision
+        description: The uplift model's own chance of staying without treatment.

@@ -1,0 +1,35 @@
+models:
+  - name: churn_risk_training
+    description: >
+      One row per past customer and date with a known outcome, from a log or a prepared table.
+    data_tests:
+      - churn_holds:
+          name: churn_risk_training_is_labelled
+          arguments:
+            condition: churned is not null
+
+  - name: churn_uplift_training
+    description: One row per past decision with a known outcome, from a log or a prepared table.
+    data_tests:
+      - churn_holds:
+          name: churn_uplift_training_is_labelled
+          arguments:
+            condition: retained is not null
+
+  - name: churn_scoring
+    description: One row per customer to decide on, with the same features as the training tables.
+    data_tests:
+      - churn_grain:
+          name: churn_scoring_grain
+          arguments:
+            columns: [customer_id]
+
+  - name: churn_audience
+    description: >
+      One row per customer to decide on, with their value and any rule that keeps them from
+      treatment.
+    data_tests:
+      - churn_grain:
+          name: churn_audience_grain
+          arguments:
+            columns: [customer_id]

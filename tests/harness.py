@@ -1,0 +1,107 @@
+"""Drives real dbt runs, in this process so that imports and parsing are paid for once."""
+
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+from dbt.cli.main import dbtRunner
+
+ROOT = Path(__file__).parent.parent
+_manifests = {}
+
+
+class RunFailed(Exception):
+    pass
+
+
+class Project:
+    """The repository's dbt project, pointed at a warehouse of its own."""
+
+    target = "duckdb"
+
+    def __init__(self, folder, project_dir=ROOT):
+        self.folder = Path(folder)
+        self.project_dir = project_dir
+        self.inputs = {}
+        self.messages = []
+
+    @property
+    def environment(self):
+        return {"CHURN_DUCKDB_PATH": str(self.folder / "warehouse.duckdb")}
+
+    def connect(self):
+        return closing(duckdb.connect(self.environment["CHURN_DUCKDB_PATH"]))
+
+    def load(self, **tables):
+        for name, frame in tables.items():
+            self.write(name, frame)
+            self.inputs[name] = f"raw.{name}"
+        return self
+
+    def write(self, name, frame):
+        with self.connect() as connection:
+            connection.register("frame", frame)
+            connection.execute("create schema if not exists raw")
+            connection.execute(f"create or replace table raw.{name} as select * from frame")
+
+    def query(self, sql):
+        with self.connect() as connection:
+            return connection.execute(sql).df()
+
+    def table(self, name):
+        frame = self.query(f"select * from {name}")
+        keys = [key for key in ("customer_id", "reference_date", "treatment") if key in frame]
+        return frame.sort_values(keys, ignore_index=True)
+
+    def working(self, name):
+        return self.table(f"main_churn_work.{name}")
+
+    def arguments(self, **settings):
+        variables = {f"churn_{name}": value for name, value in settings.items()}
+        if self.inputs:
+            variables = {"churn_inputs": self.inputs} | variables
+        return [
+            *("--project-dir", str(self.project_dir), "--profiles-dir", str(ROOT)),
+            *("--target", self.target, "--target-path", str(self.folder / "target")),
+            *("--log-path", str(self.folder / "logs"), "--vars", json.dumps(variables)),
+            *("--log-level-file", "none"),
+        ]
+
+    def dbt(self, *command, **settings):
+        os.environ.update(self.environment)
+        arguments = self.arguments(**settings)
+        self.messages = []
+        # Only the inputs shape the graph, so one parse serves every other setting.
+        key = (self.project_dir, self.target, json.dumps(self.inputs, sort_keys=True))
+        if key not in _manifests:
+            _manifests[key] = self._invoke(["parse", *arguments], None).result
+        return self._invoke([*command, *arguments], _manifests[key])
+
+    def run(self, select="*", **settings):
+        self.dbt("run", "--select", select, **settings)
+        return self
+
+    def _invoke(self, arguments, manifest):
+        def listen(event):
+            if event.info.level != "debug":
+                self.messages.append(event.info.msg)
+
+        outcome = dbtRunner(manifest=manifest, callbacks=[listen]).invoke(arguments)
+        if not outcome.success:
+            results = getattr(outcome.result, "results", [])
+            failures = [
+                f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")
+            ]
+            raise RunFailed("\n".join(failures) or str(outcome.exception))
+        return outcome
+
+    @property
+    def log(self):
+        return "\n".join(self.messages)
+
+
+def assert_same(left, right, **tolerances):
+    pd.testing.assert_frame_equal(left, right, check_dtype=False, **tolerances)

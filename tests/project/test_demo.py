@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from tests.harness import Project
+
+BUDGET = 5000
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("demo"))
+    project.dbt("build", budget=BUDGET)
+    return project
+
+
+@pytest.fixture(scope="module")
+def nodes(demo):
+    demo.dbt("docs", "generate")
+    return json.loads((demo.folder / "target/manifest.json").read_text())["nodes"]
+
+
+def ancestors(nodes, name):
+    found, waiting = set(), {f"model.churn_bandit.{name}"}
+    while waiting:
+        found |= waiting
+        waiting = {
+            parent for key in waiting for parent in nodes[key]["depends_on"].get("nodes", [])
+        }
+        waiting -= found
+    return {nodes[key]["name"] for key in found}
+
+
+def test_assignments_earn_more_true_profit_than_chasing_the_highest_risks(demo):
+    offers = demo.query("""
+        select truth.treatment, assignments.treatment = truth.treatment as is_assigned,
+            true_retention_if_untreated + true_uplift as retention,
+            cost + discount_rate * window_revenue * retention as spend,
+            true_uplift * lifetime_value - spend as profit
+        from main_churn_demo.churn_demo_truth as truth
+        join main_churn_demo.churn_demo_treatments using (treatment)
+        join churn_scores using (customer_id)
+        join churn_customer_values using (customer_id)
+        join churn_assignments as assignments using (customer_id)
+        order by churn_probability desc
+    """)
+    ours = offers.loc[offers["is_assigned"], "profit"].sum()
+    by_risk = max(
+        rows.loc[rows["spend"].cumsum() <= BUDGET, "profit"].sum()
+        for _, rows in offers.groupby("treatment")
+    )
+    print(f"true profit: ours {ours:.0f}, highest risks with their best treatment {by_risk:.0f}")
+    assert ours > 1.5 * max(by_risk, 0) > 0
+    assert BUDGET * 0.99 < demo.table("churn_assignments")["expected_cost"].sum() <= BUDGET + 1e-6
+
+
+def test_scores_are_the_risk_if_left_alone(demo):
+    means = demo.query("""
+        select avg(churn_probability) as scored, avg(1 - true_retention_if_untreated) as truth
+        from churn_scores join main_churn_demo.churn_demo_truth using (customer_id)
+    """).iloc[0]
+    assert means["scored"] == pytest.approx(means["truth"], abs=0.015)
+    metrics = set(demo.table("churn_diagnostics")["metric"])
+    assert {"auc_out_of_time", "auc_random_split", "calibration_error_out_of_time"} <= metrics
+
+
+def test_lineage_runs_from_the_inputs_and_never_through_the_truth(nodes):
+    inputs = {f"churn_demo_{name}" for name in ("events", "products", "contacts", "treatments")}
+    assert inputs <= ancestors(nodes, "churn_assignments")
+    truth = "model.churn_bandit.churn_demo_truth"
+    models = [node for node in nodes.values() if node["resource_type"] == "model"]
+    assert not [node["name"] for node in models if truth in node["depends_on"]["nodes"]]
+
+
+def test_every_model_and_public_column_is_described(demo, nodes):
+    models = [node for node in nodes.values() if node["resource_type"] == "model"]
+    assert not [node["name"] for node in models if not node["description"]]
+    public = [node for node in models if node["access"] == "public"]
+    assert len(public) > 8
+    for node in public:
+        described = {name for name, column in node["columns"].items() if column["description"]}
+        assert set(demo.query(f"select * from {node['name']} limit 0")) <= described
+        assert any(test["name"] == f"{node['name']}_grain" for test in nodes.values())

@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.harness import RunFailed, assert_same
+from tests.samples import FEATURES, campaign
+
+EMAIL = pd.DataFrame({"treatment": ["email"], "cost": [10]})
+
+
+def test_a_targeted_campaign_is_corrected_and_odd_candidates_are_scored(project):
+    past, future = campaign(), campaign(1000, seed=1)
+    future.loc[0, ["risk", "fit"]] = np.nan
+    future.loc[1, "region"] = "atlantis"
+    project.load(observations=past, candidates=future, treatments=EMAIL)
+    project.dbt("build", feature_columns=FEATURES, default_value=100)
+
+    naive = past.groupby("treatment")["retained"].mean().diff().iloc[1]
+    posteriors = project.table("churn_uplift_posteriors")
+    assert naive < 0
+    assert posteriors["uplift_mean"].mean() == pytest.approx(future["true_uplift"].mean(), abs=0.03)
+    assert posteriors["uplift_mean"].corr(future["true_uplift"]) > 0.7
+    assert len(posteriors.dropna()) == len(future)
+    is_treated = project.table("churn_assignments")["treatment"] == "email"
+    assert (
+        future.loc[is_treated, "true_uplift"].mean()
+        > 0.11
+        > future.loc[~is_treated, "true_uplift"].mean()
+    )
+    risk = project.table("churn_scores")["churn_probability"]
+    assert risk.mean() == pytest.approx(1 - future["true_untreated"].mean(), abs=0.03)
+
+    with pytest.raises(RunFailed, match="set churn_margin_rate") as failure:
+        project.run("churn_settings churn_run churn_fit_values+", feature_columns=FEATURES)
+    assert "Traceback" not in str(failure.value)
+    assert len(project.table("churn_assignments")) == len(future)
+
+
+def test_identical_rows_without_ids_are_different_people_in_any_order(project):
+    past = campaign(500)[[*FEATURES, "treatment", "retained"]].round(0)
+    assert past.duplicated().any()
+    scored = [
+        project.load(observations=rows)
+        .run("+churn_scoring", feature_columns=FEATURES)
+        .working("churn_scoring")
+        for rows in (past, past.sample(frac=1, random_state=0))
+    ]
+    assert scored[0]["customer_id"].nunique() == len(past)
+    assert_same(*scored)

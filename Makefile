@@ -2,16 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: install run test lint lock
+DATA ?= data
+LOCK := uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --no-header --quiet
+
+define set_up
+@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 13) else "Python 3.11, 3.12 or 3.13 is needed: run make PYTHON=python3.12")'
+$(PYTHON) -m venv $(1)
+$(1)/bin/pip install --quiet --no-deps --requirement $<
+$(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+touch $@
+endef
+
+.PHONY: install run test lint lock bench-uplift
 
 install: .venv/.installed
 
 .venv/.installed: requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 13) else "Python 3.11, 3.12 or 3.13 is needed: run make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	touch $@
+	$(call set_up,.venv)
 
 run: install
 	$(BIN)/dbt build
@@ -27,7 +34,13 @@ lint: install
 	mkdir -p target
 	CHURN_DUCKDB_PATH=target/lint.duckdb $(BIN)/sqlfluff lint models analyses
 
+bench-uplift: .venv-bench/.installed
+	.venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
+
+.venv-bench/.installed: benchmarks/requirements.lock pyproject.toml
+	$(call set_up,.venv-bench)
+
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
-		--no-annotate --no-header --quiet --output-file requirements.lock
+	$(LOCK) --group dev --output-file requirements.lock
+	$(LOCK) --group dev --group peers --output-file benchmarks/requirements.lock

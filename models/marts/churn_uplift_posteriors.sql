@@ -13,6 +13,7 @@ select
     uplift_lower,
     uplift_upper,
     probability_positive,
-    retention_if_untreated
+    retention_if_untreated,
+    has_overlap
 from fitted
 where part = 'posteriors'

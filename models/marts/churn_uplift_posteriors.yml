@@ -41,3 +41,8 @@ models:
       - name: retention_if_untreated
         data_type: double precision
         description: The uplift model's own chance of staying without treatment.
+      - name: has_overlap
+        data_type: boolean
+        description: >
+          False where customers like this one never, or always, got the treatment; the posterior is
+          then wide.

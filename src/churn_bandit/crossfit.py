@@ -3,13 +3,15 @@
 import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from joblib import cpu_count
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from churn_bandit import noise
@@ -80,3 +82,31 @@ def fit_boosting(
         sample_weight_val=None if weights is None else weights[stops],
     )
     return model
+
+
+@dataclass(frozen=True)
+class AdditiveLogistic:
+    """Logistic regression in which each continuous column may bend."""
+
+    model: LogisticRegression
+    bends: NDArray[np.bool_]
+
+    @classmethod
+    def fit(cls, matrix: NDArray[np.float64], target: NDArray[np.intp]) -> Self:
+        spaced = matrix[:: max(1, len(matrix) // 2000)]
+        bends = np.array([len(np.unique(column)) > 4 for column in spaced.T])
+        model = LogisticRegression(C=0.1, max_iter=100, tol=3e-4)
+        return cls(model.fit(_bent(matrix, bends), target), bends)
+
+    def decision_function(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.model.decision_function(_bent(matrix, self.bends))
+
+    def predict_proba(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.model.predict_proba(_bent(matrix, self.bends))
+
+
+def _bent(matrix: NDArray[np.float64], bends: NDArray[np.bool_]) -> NDArray[np.float64]:
+    # Small, so that the ridge penalty holds the bends back more than the lines.
+    values = matrix[:, bends].astype(np.float32)
+    curves = [0.3 * np.cos(1.2 * values), 0.2 * np.sin(1.8 * values)]
+    return np.hstack([matrix, *curves], dtype=np.float32)

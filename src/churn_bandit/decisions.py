@@ -14,6 +14,7 @@ from churn_bandit.encoding import Encoder
 
 # Shares of treatments are read per period; in fewer rows a share gives away a row's own arm.
 _MIN_PERIOD_ROWS = 200
+UNDATED = 0
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Decisions:
         frame = frame.reset_index(drop=True)
         names = sorted({*treatments, *frame["treatment"].unique()} - {control})
         optional = frame.reindex(columns=["reference_date", "probability", "control_sampling_rate"])
-        dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(0))
+        dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(UNDATED))
         return cls(
             features=frame[list(features)],
             treatments=names,

@@ -8,10 +8,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special, stats
 
+# Marks a feature among the other columns of a warehouse table.
+FEATURE_PREFIX = "feature__"
 MAX_LEVELS = 20
 MIN_LEVEL_ROWS = 10
 MIN_NUMERIC_SHARE = 0.95
 _KNOT_QUANTILES = np.linspace(0.005, 0.995, 199)
+
+
+def display_name(feature: str) -> str:
+    return feature.removeprefix(FEATURE_PREFIX)
 
 
 def _numbers(values: pd.Series) -> NDArray[np.float64]:
@@ -27,6 +33,10 @@ class Curve:
     knots: NDArray[np.float64]
     scores: NDArray[np.float64]
 
+    @property
+    def name(self) -> str:
+        return display_name(self.feature)
+
     def __call__(self, values: pd.Series) -> NDArray[np.float64]:
         return np.nan_to_num(np.interp(_numbers(values), self.knots, self.scores))
 
@@ -38,6 +48,10 @@ class Indicator:
     feature: str
     level: str | None
     share: float
+
+    @property
+    def name(self) -> str:
+        return f"{display_name(self.feature)} is {self.level or 'missing'}"
 
     def __call__(self, values: pd.Series) -> NDArray[np.float64]:
         if self.level is None:
@@ -106,9 +120,8 @@ class Encoder:
         return cls(columns)
 
     @property
-    def features(self) -> list[str]:
-        """The raw feature behind each column."""
-        return [column.feature for column in self.columns]
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     @property
     def is_continuous(self) -> NDArray[np.bool_]:

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, special
-from sklearn.linear_model import LogisticRegression
 
-from churn_bandit.crossfit import assign_folds, fit_boosting, in_parallel
+from churn_bandit.crossfit import AdditiveLogistic, assign_folds, fit_boosting, in_parallel
 from churn_bandit.decisions import Decisions
 
 # An arm with fewer rows says nothing about whom it targeted, and keeps its plain share.
@@ -96,7 +95,7 @@ def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
     def predict_fold(fold: int) -> NDArray[np.float64]:
         train = rows & (folds != fold)
         arm = decisions.arm[train]
-        linear = LogisticRegression(C=0.5, max_iter=200, tol=1e-3).fit(matrix[train], arm)
+        linear = AdditiveLogistic.fit(matrix[train], arm)
         trees = fit_boosting(
             matrix[train],
             arm,

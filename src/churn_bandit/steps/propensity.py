@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from churn_bandit.decisions import Decisions
+from churn_bandit.evaluation.balance import propensity_diagnostics
 from churn_bandit.propensity import Propensities, choose_bounds, estimate_propensities
 from churn_bandit.steps.diagnostics import DIAGNOSTICS
 from churn_bandit.steps.history import read_history, to_decisions
@@ -50,6 +51,8 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
             weight=propensities.weights(decisions.arm),
         ),
     )
+    measured = propensity_diagnostics(decisions, propensities, settings.control_treatment)
+    yield "diagnostics", measured.assign(stage="propensity")
     for arm, name in enumerate([settings.control_treatment, *decisions.treatments]):
         yield (
             "arms",

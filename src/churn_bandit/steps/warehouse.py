@@ -17,11 +17,11 @@ from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
 from threadpoolctl import threadpool_limits
 
+from churn_bandit.encoding import FEATURE_PREFIX
 from churn_bandit.errors import ChurnError
 
 TEXT, NUMBER, INTEGER = pa.string(), pa.float64(), pa.int32()
 DATE, BOOLEAN = pa.date32(), pa.bool_()
-FEATURE_PREFIX = "feature__"
 
 Parts = Iterator[tuple[str, pd.DataFrame]]
 Arguments = ParamSpec("Arguments")

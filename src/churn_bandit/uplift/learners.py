@@ -12,10 +12,16 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 
-from churn_bandit.crossfit import assign_folds, fit_boosting, in_parallel
+from churn_bandit.crossfit import AdditiveLogistic, assign_folds, fit_boosting, in_parallel
 from churn_bandit.decisions import Decisions
+from churn_bandit.uplift.contrast import Contrast, Evidence
+from churn_bandit.uplift.rules import Dictionary, Rule, find_rules
 
+EFFECT_LEARNERS = ["s_learner", "r_learner"]
 _MAX_ERAS = 12
+_MAX_RULES = 16
+_MAX_SEARCH_ROWS = 100_000
+_MIN_LEARNER_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -23,81 +29,151 @@ class Predictions:
     retention: NDArray[np.float64]  # row, arm
     effects: NDArray[np.float64]  # row, treatment, learner
 
-
-@dataclass(frozen=True)
-class _Inputs:
-    """Features beside the era, which absorbs seasons and trends."""
-
-    matrix: NDArray[np.float64]
-    era: NDArray[np.intp]
-    eras: int
-    arms: int
-
-    def __getitem__(self, keep: NDArray[np.bool_]) -> "_Inputs":
-        return _Inputs(self.matrix[keep], self.era[keep], self.eras, self.arms)
-
-    def given(self, arm: NDArray[np.intp] | int) -> NDArray[np.float64]:
-        arms = np.eye(self.arms)[np.broadcast_to(arm, len(self.matrix))]
-        return np.column_stack([self.matrix, np.eye(self.eras)[self.era], arms])
+    def __getitem__(self, rows: Any) -> "Predictions":
+        return Predictions(self.retention[rows], self.effects[rows])
 
 
 @dataclass(frozen=True)
-class _Fold:
-    linear: Any
+class _Retention:
+    """An additive and a boosted model of staying, given features, era and arm."""
+
+    additive: AdditiveLogistic
     trees: Any
 
-    def log_odds(self, inputs: _Inputs) -> NDArray[np.float64]:
+    def log_odds(self, matrix: NDArray[np.float64], arms: int) -> NDArray[np.float64]:
         """Row, arm, model."""
-        by_arm = [
-            [model.decision_function(inputs.given(arm)) for model in (self.linear, self.trees)]
-            for arm in range(inputs.arms)
-        ]
-        return np.transpose(by_arm, (2, 0, 1))
+        inputs = _with_arm(matrix, np.zeros(len(matrix), dtype=np.intp), arms)
+        shifts = self.additive.model.coef_[0, matrix.shape[1] : matrix.shape[1] + arms]
+        additive = self.additive.decision_function(inputs)[:, None] + shifts - shifts[0]
+        trees = np.empty_like(additive)
+        for arm in range(arms):
+            inputs[:, -arms:] = np.eye(arms)[arm]
+            trees[:, arm] = self.trees.decision_function(inputs)
+        return np.stack([additive, trees], axis=2)
+
+
+def _with_arm(matrix: NDArray[np.float64], arm: NDArray[np.intp], arms: int) -> NDArray[np.float64]:
+    return np.column_stack([matrix, np.eye(arms)[arm]])
+
+
+def _extended(
+    matrix: NDArray[np.float64], rules: list[Rule], era: NDArray[np.intp], eras: int
+) -> NDArray[np.float64]:
+    """The features, the rules found in retention, and the era, which absorbs seasons and trends."""
+    # Rules run from 0 to 1; stretched, they have about the spread of a feature.
+    found = [3 * rule(matrix, np.ones(len(matrix))) for rule in rules]
+    return np.column_stack([matrix, *found, np.eye(eras)[era]])
+
+
+def _retention_rules(decisions: Decisions) -> list[Rule]:
+    """Interactions that a logistic regression misses. So few are kept that they barely overfit."""
+    rows = np.arange(0, len(decisions), 1 + len(decisions) // _MAX_SEARCH_ROWS)
+    matrix, retained = decisions.matrix[rows], decisions.retained[rows]
+    if not matrix.size or np.ptp(retained) == 0:
+        return []
+    inputs = _with_arm(matrix, decisions.arm[rows], decisions.arms)
+    linear = LogisticRegression(C=0.1, tol=1e-3).fit(inputs, retained)
+    expected = linear.predict_proba(inputs)[:, 1].clip(0.01, 0.99)
+    variance = expected * (1 - expected)
+    working = special.logit(expected) + (retained - expected) / variance
+    # The lines are left in the target, so that the columns which matter most become parents.
+    target = working - inputs[:, matrix.shape[1] :] @ linear.coef_[0, matrix.shape[1] :]
+    repeats = len(rows) / len(np.unique(decisions.customer[rows]))
+    contrast = Contrast(np.arange(len(rows)), target, variance / np.sqrt(repeats))
+    return find_rules(Dictionary.of(matrix), matrix, np.ones(len(rows)), contrast, _MAX_RULES).rules
 
 
 @dataclass(frozen=True)
 class Learners:
-    folds: list[_Fold]
+    """One model of each kind per fold."""
+
+    rules: list[Rule]
+    retention: list[_Retention]
+    effects: list[list[Any]]
     blend: NDArray[np.float64]
+    centre: NDArray[np.float64]  # treatment, learner
     eras: int
-    arms: int
 
     def predict(self, matrix: NDArray[np.float64]) -> Predictions:
-        """For rows outside the training data, as of the latest era."""
-        inputs = _Inputs(matrix, np.full(len(matrix), self.eras - 1), self.eras, self.arms)
-        log_odds = np.mean(in_parallel(lambda fold: fold.log_odds(inputs), self.folds), axis=0)
-        return _predictions(log_odds, self.blend)
+        """The folds' average, as of the latest era."""
+        dated = _extended(matrix, self.rules, np.full(len(matrix), self.eras - 1), self.eras)
+        arms = len(self.effects[0]) + 1
+        log_odds = in_parallel(lambda fold: fold.log_odds(dated, arms), self.retention)
+        effects = in_parallel(lambda fold: _predict_effects(fold, dated), self.effects)
+        learnt = _predictions(np.mean(log_odds, axis=0), self.blend, np.mean(effects, axis=0))
+        return Predictions(learnt.retention, learnt.effects - self.centre)
 
 
-def _predictions(log_odds: NDArray[np.float64], blend: NDArray[np.float64]) -> Predictions:
-    retention = special.expit(blend[0] + log_odds @ blend[1:])
-    trees = special.expit(log_odds[:, :, 1:])
-    return Predictions(retention, trees[:, 1:] - trees[:, :1])
+def _predict_effects(models: list[Any], matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.column_stack(
+        [np.zeros(len(matrix)) if model is None else model.predict(matrix) for model in models]
+    )
 
 
-def fit_learners(decisions: Decisions, seed: int) -> tuple[Learners, Predictions]:
+def _predictions(
+    log_odds: NDArray[np.float64], blend: NDArray[np.float64], r_learner: NDArray[np.float64]
+) -> Predictions:
+    trees = special.expit(log_odds[:, :, 1])
+    effects = np.stack([trees[:, 1:] - trees[:, :1], r_learner], axis=2)
+    return Predictions(special.expit(blend[0] + log_odds @ blend[1:]), effects)
+
+
+def fit_learners(evidence: Evidence, seed: int) -> tuple[Learners, Predictions]:
     """Return the learners, and their out-of-fold predictions for the training rows."""
+    decisions = evidence.decisions
     periods = decisions.period.max() + 1
     eras = min(periods, _MAX_ERAS)
-    inputs = _Inputs(decisions.matrix, decisions.period * eras // periods, eras, decisions.arms)
+    rules = _retention_rules(decisions)
+    matrix = _extended(decisions.matrix, rules, decisions.period * eras // periods, eras)
     folds = assign_folds(decisions.customer, seed)
+    each_fold = range(folds.max() + 1)
 
-    def fit_fold(fold: int) -> tuple[_Fold, NDArray[np.float64]]:
+    def out_of_fold(parts: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+        return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
+
+    def fit_retention(fold: int) -> _Retention:
         train = folds != fold
-        matrix, retained = inputs[train].given(decisions.arm[train]), decisions.retained[train]
-        fitted = _Fold(
-            LogisticRegression(C=0.3, max_iter=200).fit(matrix, retained),
-            fit_boosting(matrix, retained, decisions.customer[train], seed),
+        inputs = _with_arm(matrix[train], decisions.arm[train], decisions.arms)
+        retained = decisions.retained[train]
+        return _Retention(
+            AdditiveLogistic.fit(inputs, retained),
+            fit_boosting(inputs, retained, decisions.customer[train], seed, max_features=0.5),
         )
-        return fitted, fitted.log_odds(inputs[~train])
 
-    fits = in_parallel(fit_fold, range(folds.max() + 1))
-    log_odds = np.empty((len(decisions), decisions.arms, 2))
-    for fold, (_, held_out) in enumerate(fits):
-        log_odds[folds == fold] = held_out
+    retention = in_parallel(fit_retention, each_fold)
+    log_odds = out_of_fold(
+        in_parallel(lambda k: retention[k].log_odds(matrix[folds == k], decisions.arms), each_fold)
+    )
     blend = _blend(log_odds[np.arange(len(decisions)), decisions.arm], decisions.retained)
-    learners = Learners([fitted for fitted, _ in fits], blend, eras, decisions.arms)
-    return learners, _predictions(log_odds, blend)
+    expected = special.expit(blend[0] + log_odds @ blend[1:])
+    contrasts = [Contrast.of(evidence, expected, arm) for arm in range(1, decisions.arms)]
+
+    def fit_effect(contrast: Contrast, fold: int) -> Any:
+        train = folds[contrast.rows] != fold
+        rows, weights = contrast.rows[train], contrast.precision[train]
+        is_treated = decisions.arm[rows] > 0
+        if min(is_treated.sum(), (~is_treated).sum()) < _MIN_LEARNER_ROWS:
+            return None
+        return fit_boosting(
+            matrix[rows],
+            contrast.outcome[train],
+            decisions.customer[rows],
+            seed,
+            weights / weights.mean(),
+            max_leaf_nodes=6,
+            l2_regularization=100.0,
+            max_features=0.5,
+        )
+
+    effects = in_parallel(lambda k: [fit_effect(one, k) for one in contrasts], each_fold)
+    r_learner = out_of_fold(
+        in_parallel(lambda k: _predict_effects(effects[k], matrix[folds == k]), each_fold)
+    )
+    learnt = _predictions(log_odds, blend, r_learner)
+    # A fold's mean effect moves against that of the rows it has not seen, so it is taken out.
+    centres = np.array([learnt.effects[folds == fold].mean(axis=0) for fold in each_fold])
+    learners = Learners(rules, retention, effects, blend, centres.mean(axis=0), eras)
+    return learners, Predictions(learnt.retention, learnt.effects - centres[folds])
 
 
 def _blend(log_odds: NDArray[np.float64], retained: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -1,0 +1,43 @@
+"""Grades an estimate against a campaign's truth."""
+
+import numpy as np
+
+from benchmarks.uplift.campaigns import Campaign
+from benchmarks.uplift.methods import Estimate
+from churn_bandit.policy.allocation import Limits, allocate, of_arm
+
+COSTS = np.array([2.0, 4.0, 6.0])
+MEAN_VALUE = 200
+BUDGET_SHARE = 0.3  # Of what it would cost to treat everyone at the mean cost.
+
+
+def profit(uplift: np.ndarray, campaign: Campaign) -> float:
+    rows, treatments = uplift.shape
+    value = MEAN_VALUE * np.random.default_rng(0).lognormal(-0.125, 0.5, (rows, 1))
+    cost = np.broadcast_to(COSTS[:treatments], uplift.shape)
+    limits = Limits(BUDGET_SHARE * rows * cost.mean(), np.full(treatments, np.inf))
+    arm = allocate(uplift * value - cost, cost, limits).arm
+    return float(of_arm(campaign.uplift * value - cost, arm).sum())
+
+
+def is_ordinary(campaign: Campaign) -> bool:
+    """Ordinary signal: an effect, 10,000 rows, 10% churn, and 10% of the rows in every arm."""
+    past = campaign.past
+    smallest_arm = past["treatment"].value_counts(normalize=True).min()
+    is_large = len(past) >= 10_000 and min(1 - past["retained"].mean(), smallest_arm) >= 0.1
+    return bool(campaign.uplift.any() and is_large)
+
+
+def score(estimate: Estimate, campaign: Campaign) -> dict[str, float]:
+    truth = campaign.uplift
+    scores = {
+        "root_pehe": float(np.sqrt(np.mean((estimate.mean - truth) ** 2))),
+        "has_effect": float(truth.any()),
+        "is_ordinary": float(is_ordinary(campaign)),
+    }
+    if truth.any():
+        scores["profit_share"] = profit(estimate.mean, campaign) / profit(truth, campaign)
+    if estimate.lower is not None:
+        scores["coverage"] = float(np.mean((estimate.lower <= truth) & (truth <= estimate.upper)))
+        scores["width"] = float(np.mean(estimate.upper - estimate.lower))
+    return scores

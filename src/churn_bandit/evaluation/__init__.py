@@ -1,0 +1,1 @@
+"""What the treatments and the policy are worth, measured out of sample."""

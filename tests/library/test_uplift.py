@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.uplift import campaigns
+from churn_bandit.decisions import Decisions
+from churn_bandit.errors import ChurnError
+from churn_bandit.evaluation.balance import propensity_diagnostics
+from churn_bandit.propensity import estimate_propensities
+from churn_bandit.uplift import convergence, fit_uplift
+from churn_bandit.uplift.sampler import Draws, Prior, compress, sample
+from tests.samples import FEATURES, campaign
+
+
+def fit(past, features=FEATURES, treatments=()):
+    decisions = Decisions.from_frame(past, features, treatments)
+    return fit_uplift(decisions, estimate_propensities(decisions, 0), 0)
+
+
+def test_a_rough_effect_is_found_and_covered():
+    rough = campaigns.rough(np.random.default_rng(0))
+    posteriors, truth = fit(rough.past, rough.features).predict(rough.future), rough.uplift[:, 0]
+    assert np.std(posteriors["uplift_mean"] - truth) < 0.65 * truth.std()
+    assert (
+        posteriors["uplift_lower"].le(truth).mul(posteriors["uplift_upper"] >= truth).mean() > 0.75
+    )
+    for column in ("uplift_lower", "uplift_mean", "uplift_upper"):
+        assert (
+            (posteriors["retention_if_untreated"] + posteriors[column])
+            .between(-1e-9, 1 + 1e-9)
+            .all()
+        )
+
+
+def test_strong_targeting_without_an_effect_leaves_uplift_near_zero():
+    null = campaigns.no_effect(np.random.default_rng(0), rows=10_000)
+    assert null.past.groupby("treatment")["retained"].mean().diff().iloc[1] < -0.15
+    posteriors = fit(null.past, null.features).predict(null.future)
+    assert np.sqrt((posteriors["uplift_mean"] ** 2).mean()) < 0.025
+    assert (posteriors["uplift_lower"] * posteriors["uplift_upper"] < 0).mean() > 0.9
+
+
+def test_what_the_data_cannot_show_is_wide_and_spoils_nothing_else():
+    past, future = campaign(10_000), campaign(2000, seed=1)
+    past = past[(past["region"] != "west") | (past["treatment"] == "control")].reset_index(
+        drop=True
+    )
+    past.loc[:2, "treatment"] = "three rows"
+    posteriors = fit(past, treatments=["never tried"]).predict(future)
+    email, is_west = posteriors[posteriors["treatment"] == "email"], future["region"] == "west"
+    others = posteriors[posteriors["treatment"] != "email"]
+
+    assert (email["has_overlap"] != is_west).mean() > 0.98
+    assert email.loc[is_west, "uplift_sd"].mean() > 2.5 * email.loc[~is_west, "uplift_sd"].mean()
+    assert (email["uplift_mean"] - future["true_uplift"])[~is_west].abs().mean() < 0.035
+    assert others["uplift_sd"].min() > 0.05
+    assert not others["has_overlap"].any()
+
+
+def test_twenty_five_treatments():
+    rng = np.random.default_rng(0)
+    arm, effects = rng.integers(-4, 26, 15_000).clip(0), np.r_[0, np.linspace(-0.15, 0.25, 25)]
+    past = pd.DataFrame(
+        {"x": rng.normal(size=len(arm)), "treatment": np.array(campaigns.arm_names(26))[arm]}
+    )
+    past["retained"] = rng.random(len(arm)) < 0.5 + 0.1 * np.tanh(past["x"]) + effects[arm]
+    means = fit(past, ["x"]).predict(past[:500]).groupby("treatment")["uplift_mean"].mean()
+    assert np.abs(means - effects[1:]).mean() < 0.03
+
+
+def test_a_treatment_that_stops_working_is_noticed():
+    eras = [
+        campaign(8000, seed, targeting=0, effect=size) for seed, size in enumerate([0.14, 0.14, 0])
+    ]
+    dates = ["2024-01-01", "2024-05-01", "2024-09-01"]
+    past = pd.concat(era.assign(reference_date=date) for era, date in zip(eras, dates, strict=True))
+    model = fit(past.drop(columns="customer_id"))
+    assert {str(np.datetime64(day, "D")) for day in model.changes.values()} == {"2024-09-01"}
+    assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
+
+
+def test_the_compressed_design_gives_the_posterior_of_the_rows():
+    rng = np.random.default_rng(0)
+    design = rng.normal(size=(400, 5)) @ (np.eye(5) + 0.3) * 0.2
+    response = design @ [1, 0, 0, -0.5, 0] + rng.normal(size=400)
+    prior = Prior(np.full(5, 0.3), np.eye(5))
+    rows, compressed = (
+        sample(*data, prior, seed=0, draws=3000).coefficients.reshape(-1, 5)
+        for data in ((design, response), compress(design.T @ design, design.T @ response))
+    )
+    assert compressed.mean(axis=0) == pytest.approx(rows.mean(axis=0), abs=0.025)
+    assert compressed.std(axis=0) == pytest.approx(rows.std(axis=0), rel=0.1)
+
+
+@pytest.mark.parametrize(("gap", "divergences"), [(5, 0), (0, 100)])
+def test_a_posterior_that_has_not_converged_is_refused(monkeypatch, gap, divergences):
+    chains = np.random.default_rng(0).normal(size=(2, 500, 1)) + np.array([0, gap])[:, None, None]
+    monkeypatch.setattr(convergence, "sample", lambda *_: Draws(chains, np.ones(1), divergences))
+    with pytest.raises(ChurnError, match="did not converge"):
+        convergence.sample_until_converged(np.eye(1), np.ones(1), None, [np.ones((1, 1))], 0)
+
+
+def test_weighting_restores_balance():
+    decisions = Decisions.from_frame(campaign(), FEATURES)
+    measured = propensity_diagnostics(decisions, estimate_propensities(decisions, 0), "control")
+    balance = measured[measured["subject"] == "risk"].set_index("metric")["value"]
+    assert balance["balance_before"] > 0.7
+    assert abs(balance["balance_after"]) < 0.1

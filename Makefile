@@ -13,7 +13,7 @@ $(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 touch $@
 endef
 
-.PHONY: install run test lint lock bench-uplift
+.PHONY: install run test lint lock bench-uplift bench-loop
 
 install: .venv/.installed
 
@@ -36,6 +36,9 @@ lint: install
 
 bench-uplift: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
+
+bench-loop: install
+	$(BIN)/python -m benchmarks.loop
 
 .venv-bench/.installed: benchmarks/requirements.lock pyproject.toml
 	$(call set_up,.venv-bench)

@@ -8,5 +8,7 @@ def model(dbt: Any, session: Any) -> Any:
         run=dbt.ref("churn_bandit", "churn_run"),
         arms=dbt.ref("churn_bandit", "churn_arms"),
         audience=dbt.ref("churn_bandit", "churn_audience"),
+        eligibility=dbt.ref("churn_bandit", "churn_eligibility"),
+        scores=dbt.ref("churn_bandit", "churn_scores"),
         posteriors=dbt.ref("churn_bandit", "churn_uplift_posteriors"),
     )

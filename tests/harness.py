@@ -20,7 +20,7 @@ class RunFailed(Exception):
 class Project:
     """The repository's dbt project, pointed at a warehouse of its own."""
 
-    target = "duckdb"
+    target, schema = "duckdb", "main"
 
     def __init__(self, folder, project_dir=ROOT):
         self.folder = Path(folder)
@@ -47,6 +47,10 @@ class Project:
             connection.execute("create schema if not exists raw")
             connection.execute(f"create or replace table raw.{name} as select * from frame")
 
+    def execute(self, sql):
+        with self.connect() as connection:
+            connection.execute(sql)
+
     def query(self, sql):
         with self.connect() as connection:
             return connection.execute(sql).df()
@@ -57,7 +61,7 @@ class Project:
         return frame.sort_values(keys, ignore_index=True)
 
     def working(self, name):
-        return self.table(f"main_churn_work.{name}")
+        return self.table(f"{self.schema}_churn_work.{name}")
 
     def arguments(self, **settings):
         variables = {f"churn_{name}": value for name, value in settings.items()}

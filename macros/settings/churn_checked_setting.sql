@@ -27,6 +27,12 @@
         {% endif %}
         {% set expected = definition.get('choices', ['a name']) | join(' or ') %}
 
+    {% elif kind == 'boolean' %}
+        {% if text | lower in ['true', 'false'] %}
+            {{ return(text | lower == 'true') }}
+        {% endif %}
+        {% set expected = 'true or false' %}
+
     {% elif kind == 'list' %}
         {% set names = [value] if value is string or value is number else value %}
         {% if names is sequence and names is not mapping and names %}

@@ -19,6 +19,10 @@
         'holdout_rate': {'kind': 'number', 'default': 0.05, 'within': [0, 1]},
         'propensity_bounds': {'kind': 'bounds', 'default': none},
         'propensity_method': {'kind': 'name', 'default': 'clip', 'choices': ['clip', 'trim']},
+        'cooldown_days': {'kind': 'whole number', 'default': none, 'within': [0, 3650]},
+        'delivery_days': {'kind': 'whole number', 'default': 30, 'within': [0, 3650]},
+        'issue': {'kind': 'boolean', 'default': false},
+        'log_schema': {'kind': 'name', 'default': none},
         'seed': {'kind': 'whole number', 'default': 1, 'within': [0, 2147483647]},
     }) }}
 {% endmacro %}

@@ -47,3 +47,15 @@
 {% macro churn_ratio(numerator, denominator) -%}
     case when {{ denominator }} > 0 then cast({{ numerator }} as double precision) / cast({{ denominator }} as double precision) end
 {%- endmacro %}
+
+
+{# The first day on which a customer decided on this date may be decided on again. #}
+{% macro churn_cooldown_end(date) -%}
+    {% set days = churn_setting('cooldown_days') %}
+    {{ return(churn_window_end(date) if days is none else '(' ~ date ~ ' + ' ~ days ~ ')') }}
+{%- endmacro %}
+
+
+{% macro churn_belongs_to_round(moment, round_date) -%}
+    ({{ moment }} >= {{ round_date }} and {{ moment }} < {{ round_date }} + {{ churn_setting('delivery_days') }} + 1)
+{%- endmacro %}

@@ -21,6 +21,12 @@ observations as (
 
 ),
 
+rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+
+),
+
 run as (
 
     select * from {{ ref('churn_bandit', 'churn_run') }}
@@ -36,6 +42,10 @@ spellings as (
     select observations.treatment
     from observations
     inner join run on coalesce(observations.reference_date < run.reference_date, true)
+    union
+    select rounds.treatment
+    from rounds
+    where rounds.is_treated
     union
     select catalogue.treatment from catalogue
 

@@ -1,7 +1,8 @@
 models:
   - name: churn_assignments
     description: >
-      One row per customer at the decision date, control included: what to do.
+      One row per customer at the decision date, control included: what to do. Once that date is
+      issued, these are the issued rows.
     config:
       contract: {enforced: true}
     data_tests:
@@ -25,7 +26,7 @@ models:
         description: What to give, or the control name for nothing.
       - name: reason
         data_type: text
-        description: Why, in a few words; docs/assignments.md lists them.
+        description: Why, in a few words; docs/rounds.md lists them.
       - name: priority
         data_type: integer
         description: Order in which to work down the treated, from 1; null for control.
@@ -40,17 +41,32 @@ models:
         description: Fixed cost plus the expected cost of what is paid only if retained.
       - name: expected_net_value
         data_type: double precision
-        description: expected_uplift times lifetime value, less expected_cost.
+        description: expected_uplift times lifetime_value, less expected_cost.
       - name: assignment_probability
         data_type: double precision
         description: >
           The chance that this customer got this treatment, given holdout status and eligibility.
       - name: arm_probabilities
         data_type: text
-        description: The same for every arm, as a JSON object.
+        description: The same for every arm, as a JSON object with control first.
       - name: is_holdout
         data_type: boolean
         description: Whether the customer belongs to the group that is never treated.
+      - name: is_resting
+        data_type: boolean
+        description: >
+          Whether later rounds leave the customer alone through the cooldown, as treated or as a
+          control.
+      - name: control_rest_probability
+        data_type: double precision
+        description: The chance that the customer rests if given control.
+      - name: lifetime_value
+        data_type: double precision
+        description: What the customer was taken to be worth.
+      - name: marginal_value_of_budget
+        data_type: double precision
+        description: >
+          Expected net value of one more unit of budget; the same on every row of a round.
       - name: is_issued
         data_type: boolean
-        description: False in a preview.
+        description: True once the round is in the log; false in a preview.

@@ -24,10 +24,12 @@ models:
         description: The arm, control included.
       - name: propensity
         data_type: double precision
-        description: Chance of that arm among the decisions in this table; clipped if so configured.
+        description: Chance of that arm, clipped if so configured; for an issued round, as logged.
       - name: propensity_source
         data_type: text
         description: logged or estimated.
       - name: weight
         data_type: double precision
-        description: 1 / propensity, or 0 for a trimmed row.
+        description: >
+          1 / propensity, or 0 for a trimmed row. A resting control of an issued round also stands
+          for the controls who did not rest.

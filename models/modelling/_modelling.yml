@@ -23,13 +23,3 @@ models:
           name: churn_scoring_grain
           arguments:
             columns: [customer_id]
-
-  - name: churn_audience
-    description: >
-      One row per customer to decide on, with their value and any rule that keeps them from
-      treatment.
-    data_tests:
-      - churn_grain:
-          name: churn_audience_grain
-          arguments:
-            columns: [customer_id]

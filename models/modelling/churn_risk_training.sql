@@ -29,7 +29,20 @@
 
     contacts as (
 
-        select * from {{ ref('churn_bandit', 'churn_contacts') }}
+        select
+            customer_id,
+            contact_date,
+            known_before
+        from {{ ref('churn_bandit', 'churn_contacts') }}
+        where not is_control
+        union all
+        -- Counted as assigned, since delivery may have reached only the engaged.
+        select
+            customer_id,
+            reference_date as contact_date,
+            cast(reference_date as timestamp) as known_before
+        from {{ ref('churn_bandit', 'churn_round_decisions') }}
+        where is_treated
 
     ),
 
@@ -59,7 +72,6 @@
                 settled.customer_id = contacts.customer_id
                 and settled.reference_date <= contacts.contact_date
                 and settled.settled_at >= contacts.known_before
-        where not contacts.is_control
         group by settled.customer_id, settled.reference_date
 
     )

@@ -83,6 +83,7 @@ select
     candidates.*,
     run.reference_date,
     coalesce(candidates.own_value, customers.lifetime_value) as lifetime_value,
+    customers.is_contactable,
     case
         when candidates.customer_id is null
             then

@@ -1,22 +1,81 @@
+with rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_round_decisions') }}
+
+),
+
 {% if churn_has_input('observations') %}
     {% set observations = ref('churn_bandit', 'churn_observations') %}
 
+    issued as (
+
+        select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+
+    )
+
     select
-        customer_id,
-        reference_date,
-        treatment,
-        probability,
-        cast(1 as double precision) as control_sampling_rate,
+        observations.customer_id,
+        observations.reference_date,
+        coalesce(rounds.treatment, observations.treatment) as treatment,
+        coalesce(rounds.probability, observations.probability) as probability,
+        rounds.arm_probabilities,
+        coalesce(rounds.control_sampling_rate, 1) as control_sampling_rate,
         {{ churn_feature_columns(observations) }}
-        retained
-    from {{ observations }}
-    where retained is not null
+        observations.retained
+    from {{ observations }} as observations
+    left join issued
+        on
+            observations.customer_id = issued.customer_id
+            and observations.reference_date = issued.reference_date
+    left join rounds
+        on issued.customer_id = rounds.customer_id and issued.reference_date = rounds.reference_date
+    where
+        observations.retained is not null
+        and (issued.customer_id is null or rounds.customer_id is not null)
 
 {% else %}
 
-    with decisions as (
+    contact_decisions as (
 
         select * from {{ ref('churn_bandit', 'churn_contact_decisions') }}
+
+    ),
+
+    run as (
+
+        select * from {{ ref('churn_bandit', 'churn_run') }}
+
+    ),
+
+    decisions as (
+
+        select
+            customer_id,
+            reference_date,
+            known_before,
+            window_start,
+            window_end,
+            treatment,
+            probability,
+            cast(null as text) as arm_probabilities,
+            control_sampling_rate
+        from contact_decisions
+        union all
+        select
+            rounds.customer_id,
+            rounds.reference_date,
+            cast(rounds.reference_date as timestamp) as known_before,
+            rounds.reference_date as window_start,
+            {{ churn_window_end('rounds.reference_date') }} as window_end,
+            rounds.treatment,
+            rounds.probability,
+            rounds.arm_probabilities,
+            rounds.control_sampling_rate
+        from rounds
+        inner join run
+            on
+                {{ churn_window_start('rounds.reference_date') }} >= run.data_start
+                and {{ churn_window_end('rounds.reference_date') }} <= run.known_until
 
     ),
 
@@ -36,6 +95,7 @@
         features.*,
         decisions.treatment,
         decisions.probability,
+        decisions.arm_probabilities,
         decisions.control_sampling_rate,
         1 - outcomes.churned as retained
     from decisions

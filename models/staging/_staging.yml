@@ -42,3 +42,8 @@ models:
     description: >
       One row per row of the candidates input, under our names and types; empty if there is no such
       input. Repeats are dealt with downstream.
+
+  - name: churn_stg_eligibility
+    description: >
+      One row per row of the eligibility input, under our names and types; empty if there is no such
+      input.

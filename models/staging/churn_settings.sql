@@ -1,5 +1,6 @@
-{% set settings = churn_settings_in_force() %}
+{{ churn_check_settings() }}
 
 select
-    cast({{ churn_text(tojson(settings)) }} as text) as settings,
+    cast({{ churn_text(churn_settings_json()) }} as text) as settings,
+    cast({{ churn_text(churn_version()) }} as text) as product_version,
     cast({{ churn_window_length_in_days() }} as double precision) as window_length_in_days

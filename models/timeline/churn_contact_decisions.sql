@@ -1,6 +1,12 @@
-with contacts as (
+with all_contacts as (
 
     select * from {{ ref('churn_bandit', 'churn_contacts') }}
+
+),
+
+rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
 
 ),
 
@@ -19,6 +25,23 @@ events as (
 run as (
 
     select * from {{ ref('churn_bandit', 'churn_run') }}
+
+),
+
+-- Delivering a round is no new decision, and those waiting for it are nobody's controls.
+contacts as (
+
+    select all_contacts.*
+    from all_contacts
+    where
+        not exists (
+            select 1
+            from rounds
+            where
+                rounds.is_resting
+                and rounds.customer_id = all_contacts.customer_id
+                and {{ churn_belongs_to_round('all_contacts.contact_date', 'rounds.reference_date') }}
+        )
 
 ),
 
@@ -76,7 +99,14 @@ customer_days as not materialized (
         on
             customer_luck.customer_id = contacts.customer_id
             and campaign_days.reference_date = contacts.contact_date
-    where not coalesce(contacts.is_mixed, campaign_days.lists_its_controls)
+    left join rounds
+        on
+            customer_luck.customer_id = rounds.customer_id
+            and rounds.is_resting
+            and {{ churn_belongs_to_round('campaign_days.reference_date', 'rounds.reference_date') }}
+    where
+        rounds.customer_id is null
+        and not coalesce(contacts.is_mixed, campaign_days.lists_its_controls)
 
 ),
 

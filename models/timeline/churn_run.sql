@@ -54,6 +54,7 @@ select
     run.data_end,
     run.known_until,
     settings.settings,
+    settings.product_version,
     settings.window_length_in_days,
     case
         when {{ not churn_has_input('events') }} then null

@@ -1,7 +1,8 @@
 """Past decisions: who could have been treated, what they got, and whether they stayed."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -28,6 +29,7 @@ class Decisions:
     customer: NDArray[np.uint64]
     day: NDArray[np.int64]
     logged: NDArray[np.float64]
+    logged_by_arm: NDArray[np.float64]  # for issued rounds; NaN elsewhere
     control_sampling_rate: NDArray[np.float64]
 
     @classmethod
@@ -39,13 +41,16 @@ class Decisions:
         control: str = "control",
     ) -> Self:
         """Read `treatment` and `retained`, and these where present: `customer_id`,
-        `reference_date`, `probability` (of the arm received) and `control_sampling_rate`.
+        `reference_date`, `probability` (of the arm received), `arm_probabilities` (as in the log)
+        and `control_sampling_rate`.
 
         `treatments` adds arms that the frame does not hold.
         """
         frame = frame.reset_index(drop=True)
         names = sorted({*treatments, *frame["treatment"].unique()} - {control})
-        optional = frame.reindex(columns=["reference_date", "probability", "control_sampling_rate"])
+        optional = frame.reindex(
+            columns=["reference_date", "probability", "arm_probabilities", "control_sampling_rate"]
+        )
         dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(UNDATED))
         return cls(
             features=frame[list(features)],
@@ -55,8 +60,17 @@ class Decisions:
             customer=noise.hash_ids(frame.get("customer_id", frame.index)),
             day=dates.to_numpy(dtype="datetime64[D]").astype(np.int64),
             logged=optional["probability"].to_numpy(dtype=float),
+            logged_by_arm=_parse_chances(optional["arm_probabilities"], names),
             control_sampling_rate=optional["control_sampling_rate"].fillna(1).to_numpy(dtype=float),
         )
+
+    def __getitem__(self, keep: NDArray[np.bool_]) -> Self:
+        by_row = {
+            one.name: getattr(self, one.name)[keep]
+            for one in fields(self)
+            if one.name != "treatments"
+        }
+        return replace(self, **by_row)
 
     def __len__(self) -> int:
         return len(self.arm)
@@ -90,3 +104,19 @@ class Decisions:
             periods[index] = current
             filled += rows[index]
         return periods[day_index]
+
+
+def _parse_chances(logged: pd.Series, treatments: list[str]) -> NDArray[np.float64]:
+    """Control comes first in the log, whatever it was called; names match as they do in SQL."""
+    chances = np.full((len(logged), len(treatments) + 1), np.nan)
+    parsed = [json.loads(text) for text in logged.dropna()]
+    if parsed:
+        named = pd.DataFrame([dict(list(row.items())[1:]) for row in parsed])
+        treated = named.T.groupby(_name_key).sum().T.reindex(columns=map(_name_key, treatments))
+        controls = [next(iter(row.values())) for row in parsed]
+        chances[logged.notna()] = np.column_stack([controls, treated.fillna(0)])
+    return chances
+
+
+def _name_key(name: str) -> str:
+    return " ".join(name.lower().split())

@@ -60,11 +60,24 @@ def estimate_propensities(
     bounds: tuple[float, float] | None = None,
     method: Literal["clip", "trim"] = "clip",
 ) -> Propensities:
-    by_arm = _estimate(decisions, seed)
-    estimated = by_arm[np.arange(len(decisions)), decisions.arm]
-    is_logged = ~np.isnan(decisions.logged)
-    received = np.where(is_logged, _rescale_logged(decisions, by_arm, estimated), estimated)
+    is_issued = ~np.isnan(decisions.logged_by_arm[:, 0])
+    is_logged = is_issued | ~np.isnan(decisions.logged)
+    by_arm = _issued_chances(decisions)
+    if not is_issued.all():
+        by_arm[~is_issued] = _estimate(
+            decisions[~is_issued] if is_issued.any() else decisions, seed
+        )
+    own = by_arm[np.arange(len(decisions)), decisions.arm]
+    received = np.where(is_logged & ~is_issued, _rescale_logged(decisions, by_arm, own), own)
     return Propensities(by_arm, received, is_logged, *choose_bounds(decisions, bounds), method)
+
+
+def _issued_chances(decisions: Decisions) -> NDArray[np.float64]:
+    """The logged chances, given the rows that are here: some controls, and the arms carried out."""
+    is_present = pd.DataFrame(decisions.received).groupby(decisions.day).transform("max").to_numpy()
+    chances = decisions.logged_by_arm * is_present
+    chances[:, 0] *= decisions.control_sampling_rate
+    return chances / chances.sum(axis=1, keepdims=True)
 
 
 def _rescale_logged(

@@ -17,7 +17,9 @@ def test_three_arms_are_recovered():
         treatment=np.array(["control", "call", "email"])[arm], retained=1
     )
     estimated = estimate_propensities(Decisions.from_frame(frame, ["a", "b"]), seed=0)
-    assert np.abs(estimated.by_arm - truth).mean() < 0.025
+    assert (
+        np.abs(estimated.by_arm - truth).mean() < 0.25 * np.abs(truth - truth.mean(axis=0)).mean()
+    )
 
 
 def test_a_trial_is_not_mistaken_for_targeting():

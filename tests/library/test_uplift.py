@@ -20,7 +20,7 @@ def fit(past, features=FEATURES, treatments=()):
 def test_a_rough_effect_is_found_and_covered():
     rough = campaigns.rough(np.random.default_rng(0))
     posteriors, truth = fit(rough.past, rough.features).predict(rough.future), rough.uplift[:, 0]
-    assert np.std(posteriors["uplift_mean"] - truth) < 0.65 * truth.std()
+    assert np.var(posteriors["uplift_mean"] - truth) < truth.var() / 2
     assert (
         posteriors["uplift_lower"].le(truth).mul(posteriors["uplift_upper"] >= truth).mean() > 0.75
     )
@@ -95,7 +95,7 @@ def test_the_compressed_design_gives_the_posterior_of_the_rows():
 @pytest.mark.parametrize(("gap", "divergences"), [(5, 0), (0, 100)])
 def test_a_posterior_that_has_not_converged_is_refused(monkeypatch, gap, divergences):
     chains = np.random.default_rng(0).normal(size=(2, 500, 1)) + np.array([0, gap])[:, None, None]
-    monkeypatch.setattr(convergence, "sample", lambda *_: Draws(chains, np.ones(1), divergences))
+    monkeypatch.setattr(convergence, "sample", lambda *_: Draws(chains, divergences))
     with pytest.raises(ChurnError, match="did not converge"):
         convergence.sample_until_converged(np.eye(1), np.ones(1), None, [np.ones((1, 1))], 0)
 

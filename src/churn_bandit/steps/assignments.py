@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from churn_bandit.errors import ChurnError
-from churn_bandit.policy.assignment import Beliefs, Rules, assign
+from churn_bandit.policy.assignment import Beliefs, Rules, assign, eligibility_matrix
 from churn_bandit.steps.run import Run
 from churn_bandit.steps.warehouse import (
     BOOLEAN,
@@ -33,11 +32,20 @@ from churn_bandit.steps.warehouse import (
     expected_net_value=NUMBER,
     assignment_probability=NUMBER,
     arm_probabilities=TEXT,
-    budget_price=NUMBER,
+    is_resting=BOOLEAN,
+    control_rest_probability=NUMBER,
+    lifetime_value=NUMBER,
+    marginal_value_of_budget=NUMBER,
+    settings=TEXT,
     is_holdout=BOOLEAN,
 )
 def assign_treatments(
-    run: Relation, arms: Relation, audience: Relation, posteriors: Relation
+    run: Relation,
+    arms: Relation,
+    audience: Relation,
+    eligibility: Relation,
+    scores: Relation,
+    posteriors: Relation,
 ) -> Parts:
     settings, customers = Run.read(run), read(audience, ["customer_id"])
     catalogue = read(arms, ["treatment"]).query("is_assignable")
@@ -45,28 +53,40 @@ def assign_treatments(
     if catalogue.empty:
         log.info("everyone is assigned control: churn_inputs.treatments lists no active treatment")
         customers["excluded_because"] = "no treatments"
-    elif estimates.empty:
-        log.info("everyone is assigned control: there is no campaign history to learn from")
-        customers["excluded_because"] = "no history"
     else:
         _require_money(customers, catalogue)
 
-    def matrix(column: str) -> NDArray[np.float64]:
-        wide = estimates.pivot(index="customer_id", columns="treatment", values=column)
-        wide = wide.reindex(index=customers["customer_id"], columns=catalogue["treatment"])
-        return np.asarray(wide.fillna(0).to_numpy(dtype=float))
+    is_pilot = estimates.empty and not catalogue.empty
+    if is_pilot and settings.budget is None:
+        raise ChurnError(
+            "No campaign has a closed window yet, so this round is a randomised pilot, which "
+            "needs a budget: set churn_budget."
+        )
+    if is_pilot:
+        log.info("this round is a randomised pilot: no campaign has a closed window yet")
+    if estimates.empty:
+        stays = 1 - read(scores, ["customer_id"])[["churn_probability"]].to_numpy()
+        beliefs = Beliefs(*np.zeros((2, len(customers), len(catalogue))), stays)
+    else:
+        beliefs = Beliefs.of(estimates, customers["customer_id"], catalogue["treatment"])
 
-    beliefs = Beliefs(matrix("uplift_mean"), matrix("uplift_sd"), matrix("retention_if_untreated"))
     rules = Rules(
         reference_date=str(settings.reference_date.date()),
         seed=settings.seed,
         budget=settings.budget,
         exploration_rate=settings.exploration_rate,
         control=settings.control_treatment,
+        is_pilot=is_pilot,
     )
-    is_eligible = np.ones(beliefs.mean.shape, dtype=bool)
+    is_eligible = eligibility_matrix(
+        read(eligibility), customers["customer_id"], catalogue["treatment"]
+    )
     assigned = assign(customers, catalogue, beliefs, is_eligible, rules)
-    yield "assignments", assigned.join(customers[["reference_date", "is_holdout"]])
+    known = customers[["reference_date", "is_holdout", "lifetime_value"]]
+    yield (
+        "assignments",
+        assigned.join(known).assign(settings=pd.Categorical([settings.settings] * len(known))),
+    )
 
 
 def _require_money(customers: pd.DataFrame, catalogue: pd.DataFrame) -> None:

@@ -41,14 +41,19 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
     propensities = estimate_propensities(
         decisions, settings.seed, settings.propensity_bounds, settings.propensity_method
     )
+    # An issued round shows its logged probability untouched; sampling goes into the weight.
+    is_issued = past["arm_probabilities"].notna()
+    kept = np.where(decisions.arm == 0, decisions.control_sampling_rate, 1)
     yield (
         "weights",
         past.assign(
             decision_id=past.index,
-            propensity=propensities.bounded(decisions.arm),
+            propensity=past["probability"].where(is_issued, propensities.bounded(decisions.arm)),
             unbounded_propensity=propensities.received,
             propensity_source=np.where(propensities.is_logged, "logged", "estimated"),
-            weight=propensities.weights(decisions.arm),
+            weight=np.where(
+                is_issued, 1 / past["probability"] / kept, propensities.weights(decisions.arm)
+            ),
         ),
     )
     measured = propensity_diagnostics(decisions, propensities, settings.control_treatment)

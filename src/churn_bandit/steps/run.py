@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 import pandas as pd
 
+from churn_bandit import __version__
+from churn_bandit.errors import ChurnError
 from churn_bandit.steps.warehouse import Relation, read
 
 
@@ -13,6 +15,7 @@ from churn_bandit.steps.warehouse import Relation, read
 class Run:
     reference_date: pd.Timestamp
     window_length_in_days: float
+    settings: str
     seed: int
     control_treatment: str
     margin_rate: float | None
@@ -26,5 +29,10 @@ class Run:
     @classmethod
     def read(cls, relation: Relation) -> Self:
         row = read(relation).iloc[0].to_dict()
+        if row["product_version"] != __version__:
+            raise ChurnError(
+                f"The churn_bandit dbt package is version {row['product_version']} but the Python "
+                f"library is {__version__}: install the same version of both."
+            )
         settings = json.loads(row["settings"]) | row
         return cls(**{field.name: settings[field.name] for field in fields(cls)})

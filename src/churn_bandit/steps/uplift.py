@@ -75,7 +75,8 @@ def _diagnostics(model: UpliftModel) -> pd.DataFrame:
     ]
     for arm, day in model.changes.items():
         treatment = model.decisions.treatments[arm - 1]
-        note = f"the effect of {treatment} changed; only evidence from {np.datetime64(day, 'D')} on counts"
+        date = np.datetime64(day, "D")
+        note = f"the effect of {treatment} changed; only evidence from {date} on counts"
         log.info(note)
         rows.append({"metric": "effect_changed", "treatment": treatment, "value": 1, "note": note})
     return pd.DataFrame(rows).assign(stage="uplift")

@@ -1,7 +1,7 @@
 """Sufficient statistics of the transformed-outcome regression, for all treatments at once.
 
 retained - expected = sum over treatments of (received - propensity) * effect + noise. With one
-treatment this is the weighted regression of `contrast`; with several it counts shared controls once.
+treatment this is the weighted regression of `contrast`; with more, shared controls count once.
 """
 
 from dataclasses import dataclass

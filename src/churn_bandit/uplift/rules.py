@@ -195,7 +195,7 @@ def find_rules(
         search.include(rule)
         search.adopt(rule)
     found = Found([], [], np.max([search.weigh(rule)[0] for rule in roots], axis=0))
-    # A pure interaction shows in neither of its columns alone, so some parents stand from the start.
+    # A pure interaction shows in neither of its columns alone, so some parents always stand.
     standing = [
         roots[1].times(dictionary.factors[np.searchsorted(dictionary.columns, column)])
         for column in np.argsort(-found.relevance, kind="stable")[:_STANDING_PARENTS]

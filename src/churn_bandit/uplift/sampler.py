@@ -30,7 +30,6 @@ class Prior:
 @dataclass(frozen=True)
 class Draws:
     coefficients: NDArray[np.float64]  # chain, draw, term
-    prior_variance: NDArray[np.float64]  # per term, as the data left it
     divergences: int
 
 
@@ -90,9 +89,7 @@ def sample(
                 progressbar=False,
                 compute_convergence_checks=False,
             )
-    coefficients = fitted.posterior[_TERM].to_numpy()
     return Draws(
-        coefficients=coefficients,
-        prior_variance=(coefficients**2).mean(axis=(0, 1)),
+        coefficients=fitted.posterior[_TERM].to_numpy(),
         divergences=int(fitted.sample_stats["diverging"].sum()),
     )

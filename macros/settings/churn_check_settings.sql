@@ -1,24 +1,43 @@
-{# Checks every setting, alone and against the others, and returns them all. #}
 {% macro churn_settings_in_force() %}
     {% set settings = {} %}
     {% for name in churn_setting_definitions() %}
         {% do settings.update({name: churn_setting(name)}) %}
     {% endfor %}
+    {{ return(settings) }}
+{% endmacro %}
+
+
+{# The settings that shape a round. Whether it is issued is not one of them. #}
+{% macro churn_settings_json() %}
+    {% set settings = churn_settings_in_force() %}
+    {% do settings.pop('issue') %}
+    {{ return(tojson(settings, sort_keys=true)) }}
+{% endmacro %}
+
+
+{% macro churn_check_settings() %}
     {% if churn_is_running() %}
+        {% set settings = churn_settings_in_force() %}
         {{ churn_refuse_near_misses(settings) }}
         {{ churn_check_inputs(settings) }}
+        {% for name in ['reference_date', 'budget'] if settings.issue and settings[name] is none %}
+            {{ churn_fail('churn_issue needs an explicit churn_reference_date and churn_budget, '
+                ~ 'so that a retry is not a second round: set churn_' ~ name ~ '.') }}
+        {% endfor %}
+        {% if '"' in settings.log_schema | string %}
+            {{ churn_fail('churn_log_schema has a quote mark: give the bare name of the schema.') }}
+        {% endif %}
         {% set shown = [] %}
         {% for name, value in settings.items() if value not in [none, [], {}] %}
             {% do shown.append('churn_' ~ name ~ '=' ~ value) %}
         {% endfor %}
         {{ log(('Simulated demo data. ' if churn_is_demo() else '') ~ 'Settings: ' ~ shown | join(', '), info=true) }}
     {% endif %}
-    {{ return(settings) }}
 {% endmacro %}
 
 
 {% macro churn_check_inputs(settings) %}
-    {% set known = ['events', 'products', 'contacts', 'treatments', 'customers', 'observations', 'candidates'] %}
+    {% set known = ['events', 'products', 'contacts', 'treatments', 'customers', 'eligibility', 'observations', 'candidates'] %}
     {% for setting in ['inputs', 'columns', 'csv_options'] %}
         {% for name, value in settings[setting].items() %}
             {% set place = 'churn_' ~ setting ~ '.' ~ name %}

@@ -1,0 +1,58 @@
+models:
+  - name: churn_assignment_log
+    description: >
+      One row per customer and issued round, kept for ever. The one table that cannot be rebuilt.
+    data_tests:
+      - churn_grain:
+          name: churn_assignment_log_grain
+          arguments:
+            columns: [customer_id, reference_date]
+    columns:
+      - name: customer_id
+        description: The customer, as text.
+      - name: reference_date
+        description: The decision date.
+      - name: treatment
+        description: What to give, or the control name for nothing.
+      - name: reason
+        description: Why, in a few words; docs/rounds.md lists them.
+      - name: priority
+        description: Order in which to work down the treated, from 1; null for control.
+      - name: sampled_uplift
+        description: The posterior draw on which the treatment was chosen; 0 for control.
+      - name: expected_uplift
+        description: Posterior mean of the change in the probability of staying; 0 for control.
+      - name: expected_cost
+        description: Fixed cost plus the expected cost of what is paid only if retained.
+      - name: expected_net_value
+        description: expected_uplift times lifetime_value, less expected_cost.
+      - name: assignment_probability
+        description: >
+          The chance that this customer got this treatment, given holdout status and eligibility.
+      - name: arm_probabilities
+        description: The same for every arm, as a JSON object with control first.
+      - name: is_holdout
+        description: Whether the customer belongs to the group that is never treated.
+      - name: is_resting
+        description: >
+          Whether later rounds leave the customer alone through the cooldown, as treated or as a
+          control.
+      - name: control_rest_probability
+        description: The chance that the customer rests if given control.
+      - name: lifetime_value
+        description: What the customer was taken to be worth.
+      - name: marginal_value_of_budget
+        description: >
+          Expected net value of one more unit of budget; the same on every row of a round.
+      - name: is_issued
+        description: True once the round is in the log; false in a preview.
+      - name: issued_at
+        description: When the issuing run started, in UTC.
+      - name: settings
+        description: The settings that made the round, as JSON.
+      - name: product_version
+        description: The version of churn_bandit that made the round.
+      - name: format_version
+        description: The layout of this row.
+      - name: is_demo
+        description: Whether the round was issued on the simulated demo.

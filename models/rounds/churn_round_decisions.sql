@@ -1,0 +1,54 @@
+with rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+
+),
+
+arms as (
+
+    select * from {{ ref('churn_bandit', 'churn_arms') }}
+
+),
+
+delivery as (
+
+    select * from {{ ref('churn_bandit', 'churn_round_delivery') }}
+
+),
+
+carried_out as (
+
+    select
+        reference_date,
+        -- A later round inside the window may have treated any control who was not resting.
+        coalesce(
+            lead(reference_date) over (order by reference_date)
+            < {{ churn_window_end('reference_date') }},
+            false
+        ) as is_overtaken
+    from delivery
+    where is_carried_out
+    group by reference_date
+
+)
+
+select
+    rounds.customer_id,
+    rounds.reference_date,
+    arms.treatment,
+    rounds.is_treated,
+    rounds.assignment_probability as probability,
+    rounds.arm_probabilities,
+    case
+        when carried_out.is_overtaken then rounds.control_rest_probability else 1
+    end as control_sampling_rate
+from rounds
+inner join carried_out on rounds.reference_date = carried_out.reference_date
+inner join arms on rounds.treatment_key = arms.treatment_key
+left join delivery
+    on rounds.reference_date = delivery.reference_date and arms.treatment = delivery.treatment
+where
+    coalesce(delivery.is_carried_out, true)
+    -- Those who had no chance of treatment, the holdout among them, compare with nobody.
+    and rounds.control_rest_probability > 0
+    and (rounds.is_resting or not carried_out.is_overtaken)

@@ -1,0 +1,126 @@
+"""The Bayesian regression on top of the learners."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, optimize
+
+from churn_bandit.crossfit import in_parallel
+from churn_bandit.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
+from churn_bandit.uplift.contrast import Contrast, Evidence
+from churn_bandit.uplift.convergence import Convergence, sample_until_converged
+from churn_bandit.uplift.learners import Predictions
+from churn_bandit.uplift.regression import Statistics, design_effect
+from churn_bandit.uplift.rules import Dictionary, find_rules
+from churn_bandit.uplift.sampler import Prior, compress
+
+_TERMS = 420
+_MAX_TERMS_EACH = 160
+_PROBE_ROWS = 2000
+# Where a search or a learner found shapes, it missed others: this share of the spread it found.
+_LACK_OF_FIT = 0.35
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """One treatment's terms and the moments of their coefficients."""
+
+    terms: list[Term]
+    mean: NDArray[np.float64]
+    covariance: NDArray[np.float64]
+    lack_of_fit: float  # a variance, per unit of slope
+
+    def at(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The effect's mean and variance."""
+        basis = evaluate(self.terms, rows)
+        variance = (basis @ self.covariance * basis).sum(axis=1)
+        return basis @ self.mean, variance + self.lack_of_fit * rows.slope
+
+
+@dataclass(frozen=True)
+class Layer:
+    evidence: Evidence
+    posteriors: list[Posterior]
+    convergence: Convergence
+
+
+class _Regression:
+    """Every treatment's terms, chosen on this evidence, and what the data say about them."""
+
+    def __init__(self, evidence: Evidence, learnt: Predictions) -> None:
+        decisions = evidence.decisions
+        arms, encoder = range(1, decisions.arms), decisions.encoder
+        limit = min(_MAX_TERMS_EACH, _TERMS // len(arms))
+        matrix = with_risk(decisions.matrix, learnt)
+        dictionary = Dictionary.of(matrix)
+
+        def choose_terms(arm: int) -> list[Term]:
+            past = Rows(decisions.matrix, learnt, arm)
+            contrast = Contrast.of(evidence, learnt.retention, arm)
+            found = find_rules(dictionary, matrix, past.slope, contrast, limit // 6)
+            return build_terms(past, [*encoder.names, "risk"], encoder.is_continuous, found, limit)
+
+        self.terms = in_parallel(choose_terms, arms)
+        self.statistics = Statistics.of(evidence, learnt, self.terms)
+        self.prior = prior_of([term for own in self.terms for term in own])
+        spaced = slice(None, None, 1 + len(decisions) // _PROBE_ROWS)
+        self.probes = [Rows(decisions.matrix[spaced], learnt[spaced], arm) for arm in arms]
+        self.bases = [evaluate(*own) for own in zip(self.terms, self.probes, strict=True)]
+
+    def split(self, mean: NDArray[np.float64], covariance: NDArray[np.float64]) -> list[Posterior]:
+        posteriors, start = [], 0
+        for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
+            own = slice(start, start := start + len(terms))
+            rough = basis @ (mean[own] * [term.is_rough for term in terms])
+            lack_of_fit = _LACK_OF_FIT**2 * rough.var() / rows.slope.mean()
+            posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
+        return posteriors
+
+
+def fit_layer(evidence: Evidence, learnt: Predictions, seed: int) -> Layer:
+    evidence = replace(evidence, credit=evidence.credit / design_effect(evidence, learnt.retention))
+    regression = _Regression(evidence, learnt)
+    compressed = compress(regression.statistics.gram, regression.statistics.moment)
+    draws, convergence = sample_until_converged(
+        *compressed, regression.prior, regression.bases, seed
+    )
+    coefficients = draws.coefficients.reshape(-1, len(regression.prior.scale))
+    return Layer(
+        evidence, regression.split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
+    )
+
+
+def refit_on(layer: Layer, learnt: Predictions, is_kept: NDArray[np.bool_]) -> list[Posterior]:
+    """The same layer from some rows only, search included, so that the others can grade it.
+
+    The hyperparameters are set at their mode and not sampled, which leaves a closed form.
+    """
+    evidence = replace(layer.evidence, correction=layer.evidence.correction * is_kept)
+    regression = _Regression(evidence, learnt)
+    return regression.split(*_at_mode(regression.statistics, regression.prior))
+
+
+def _at_mode(
+    statistics: Statistics, prior: Prior
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    identity = np.eye(len(prior.scale))
+
+    def solve(hyper: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+        """In units of each term's prior sd."""
+        scale = prior.scale * np.exp(prior.loadings @ hyper)
+        factor = linalg.cho_factor(identity + statistics.gram * np.outer(scale, scale))
+        covariance = linalg.cho_solve(factor, identity)
+        return scale, covariance @ (scale * statistics.moment), covariance, np.diag(factor[0])
+
+    def loss(hyper: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        scale, mean, covariance, roots = solve(hyper)
+        value = np.log(roots).sum() + (hyper @ hyper - mean @ (scale * statistics.moment)) / 2
+        return float(value), hyper + prior.loadings.T @ (1 - mean**2 - np.diag(covariance))
+
+    start = np.zeros(prior.loadings.shape[1])
+    hyper = optimize.minimize(
+        loss, start, jac=True, bounds=[(-4, 4)] * len(start), options={"maxiter": 15}
+    ).x
+    scale, mean, covariance, _ = solve(hyper)
+    return scale * mean, covariance * np.outer(scale, scale)

@@ -1,0 +1,66 @@
+"""Monthly rounds through real dbt runs, from a cold start to a learnt effect."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+CUSTOMERS, SAVED = 8000, 0.6
+MONTHS = pd.date_range("2024-01-01", periods=20, freq="MS")
+FIRST_ROUND, SKIPPED_ROUND = 8, 10
+
+
+def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(project):
+    """Customers lapse for good unless called. Calls come three weeks late, and never reach half."""
+    rng = np.random.default_rng(0)
+    is_buying = np.ones(CUSTOMERS, dtype=bool)
+    events, calls, true_effects = (
+        [],
+        [pd.DataFrame({"customer_id": [-1], "contacted_at": MONTHS[0]})],
+        [],
+    )
+    project.load(treatments=pd.DataFrame({"treatment": ["call"], "cost": [1]}))
+
+    def load():
+        project.load(events=pd.concat(events), contacts=pd.concat(calls).assign(treatment="call"))
+
+    for month, first in enumerate(MONTHS[:16]):
+        if FIRST_ROUND <= month < FIRST_ROUND + 4:
+            load()
+            settings = {"reference_date": str(first.date()), "budget": 700, "default_value": 50}
+            project.dbt("build", "--select", "+churn_issued_assignments", issue=True, **settings)
+            issued = project.table("churn_issued_assignments").query("treatment == 'call'")
+            assert set(issued["reason"]) == {"pilot"}
+            listed = issued["customer_id"].astype(int).to_numpy()
+            if month != SKIPPED_ROUND:
+                is_reached = rng.random(len(listed)) < np.where(is_buying[listed], 0.9, 0.5)
+                true_effects += list(is_reached * ~is_buying[listed] * SAVED)
+                reached = listed[is_reached]
+                calls.append(
+                    pd.DataFrame(
+                        {"customer_id": reached, "contacted_at": first + pd.Timedelta(days=21)}
+                    )
+                )
+                is_buying[reached[rng.random(len(reached)) < SAVED]] = True
+        buyers = np.flatnonzero(is_buying)
+        events.append(
+            pd.DataFrame(
+                {"customer_id": buyers, "event_at": first + pd.offsets.MonthEnd(), "amount": 40}
+            )
+        )
+        is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 5 else 0.02)
+
+    load()
+    project.run("+churn_treatment_effects churn_propensity_weights", default_value=50)
+    delivery = project.table("churn_round_delivery")
+    assert delivery["is_carried_out"].tolist() == [True, True, False, True]
+    assert delivery["delivered"].between(0.6 * 700, 0.9 * 700).sum() == 3
+
+    weights = project.table("churn_propensity_weights").merge(project.table("churn_assignment_log"))
+    assert len(weights) == len(project.table("churn_propensity_weights"))
+    assert set(weights["reference_date"]) == {MONTHS[8], MONTHS[9], MONTHS[11]}
+    assert set(weights["propensity_source"]) == {"logged"}
+    assert weights["propensity"].equals(weights["assignment_probability"])
+    assert not weights["is_holdout"].any()
+    effect = project.table("churn_treatment_effects").iloc[0]
+    assert np.mean(true_effects) > 0.08
+    assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)

@@ -1,0 +1,97 @@
+"""The log's guarantees and the rules of a round. Postgres runs these too."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tests.harness import RunFailed, assert_same
+from tests.samples import CATALOGUE, marketplace
+
+ROUND = "+churn_assignments churn_issued_assignments"
+DECIDE = (
+    "churn_settings churn_run churn_earlier_rounds churn_audience churn_fit_assignments "
+    "churn_assignment_log churn_assignments churn_issued_assignments"
+)
+MARCH = {"reference_date": "2025-03-01", "budget": 400, "margin_rate": 0.3}
+
+
+@pytest.fixture
+def shop(warehouse):
+    events = marketplace().events.query("event_at >= '2024-06-01'")
+    return warehouse.load(events=events, products=marketplace().products, treatments=CATALOGUE)
+
+
+def test_an_issued_round_stands_whatever_comes_after(shop):
+    with pytest.raises(RunFailed, match="set churn_reference_date"):
+        shop.run("churn_settings", issue=True, budget=1)
+    preview = shop.run(ROUND, **MARCH).table("churn_assignments")
+    assert "randomised pilot" in shop.log
+    assert set(preview["treatment"]) == {"control", *CATALOGUE["treatment"]}
+    assert shop.table("churn_assignment_log").empty
+
+    issued = shop.run(DECIDE, issue=True, **MARCH).table("churn_assignments")
+    assert_same(issued, preview.assign(is_issued=True))
+    log = shop.table("churn_assignment_log")
+    assert json.loads(log["settings"][0])["budget"] == 400
+
+    shop.dbt(
+        "run", "--full-refresh", "--select", DECIDE, issue=True, seed=9, **MARCH | {"budget": 5}
+    )
+    assert "holds the issued rows" in shop.log
+    assert_same(shop.table("churn_assignments"), issued)
+
+    april = shop.run(ROUND, seed=2, **MARCH | {"reference_date": "2025-04-01"}).table(
+        "churn_assignments"
+    )
+    both = april.merge(issued, on="customer_id", suffixes=("", "_before"))
+    assert set(both.loc[both["priority_before"].notna(), "reason"]) == {"cooldown"}
+    assert both["is_holdout"].equals(both["is_holdout_before"])
+    assert_same(shop.table("churn_issued_assignments"), issued)
+    assert_same(shop.table("churn_assignment_log"), log)
+
+    with pytest.raises(RunFailed, match="has a later round"):
+        shop.run(ROUND, issue=True, **MARCH | {"reference_date": "2025-02-20"})
+
+
+def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(shop):
+    ids = pd.Series(sorted(marketplace().events["customer_id"].unique()))
+    shop.load(
+        customers=pd.DataFrame({"customer_id": ids, "is_contactable": ids.index % 4 > 0}),
+        eligibility=pd.DataFrame({"customer_id": ids[:700], "treatment": "CALL"}),
+        treatments=CATALOGUE.assign(is_active=[True, True, False], capacity=[None, 7, None]),
+    )
+    assigned = shop.run(ROUND, **MARCH).table("churn_assignments")
+    calls = assigned.loc[assigned["treatment"] == "call", "customer_id"]
+    assert len(calls) == 7
+    assert calls.isin(ids[:700]).all()
+    assert "discount" not in set(assigned["treatment"])
+    assert set(assigned.loc[assigned["customer_id"].isin(ids[::4]), "reason"]) == {
+        "not contactable"
+    }
+
+    proposal = f"{shop.schema}_churn_work.churn_fit_assignments"
+    for spoil, message in [
+        (f"update {proposal} set expected_cost = expected_cost + 1", "over the budget"),
+        (f"update {proposal} set treatment = 'email' where is_holdout", "may not have it"),
+        (
+            f"update {proposal} set treatment = 'call' where treatment = 'email'",
+            "beyond its capacity",
+        ),
+        (f"insert into {proposal} select * from {proposal} limit 1", "appears twice"),
+        (f"update {proposal} set settings = 'of another run'", "under other settings"),
+    ]:
+        shop.run("churn_fit_assignments", **MARCH).execute(spoil)
+        with pytest.raises(RunFailed, match=message):
+            shop.run("churn_assignment_log", issue=True, **MARCH)
+        assert shop.table("churn_assignment_log").empty
+
+
+def test_a_preview_can_read_the_log_of_another_schema(shop):
+    issued = shop.run(ROUND, issue=True, log_schema="prod", **MARCH).table(
+        "prod.churn_assignment_log"
+    )
+    shop.run(DECIDE, log_schema="prod", seed=5, **MARCH)
+    assert shop.table("churn_assignments")["treatment"].equals(issued["treatment"])
+    with pytest.raises(RunFailed, match="There is no log at"):
+        shop.run(DECIDE, log_schema="prood", **MARCH)

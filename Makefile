@@ -13,7 +13,7 @@ $(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 touch $@
 endef
 
-.PHONY: install run test lint lock bench-uplift bench-loop
+.PHONY: install run report test lint lock bench-uplift bench-loop
 
 install: .venv/.installed
 
@@ -22,7 +22,11 @@ install: .venv/.installed
 
 run: install
 	$(BIN)/dbt build
+	$(BIN)/python -m churn_bandit.report
 	$(BIN)/dbt show --quiet --select churn_top_assignments --limit 10
+
+report: install
+	$(BIN)/python -m churn_bandit.report
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

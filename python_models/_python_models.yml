@@ -18,3 +18,9 @@ models:
 
   - name: churn_fit_assignments
     description: Draws from the posteriors and spends the budget. One row per customer to decide on.
+
+  - name: churn_fit_policy_values
+    description: Replays each policy on past decisions. One row per policy and budget.
+
+  - name: churn_fit_results
+    description: Compares issued rounds with the holdout. One row per round, and one for the total.

@@ -40,3 +40,14 @@
         else {{ row_hash }} || '-' || row_number() over (partition by {{ row_hash }})
     end
 {%- endmacro %}
+
+
+{# The select list of one row of churn_data_quality. #}
+{% macro churn_finding(input, issue, handling, example) -%}
+    select
+        '{{ input }}' as input,
+        '{{ issue }}' as issue,
+        '{{ handling }}' as handling,
+        cast(count(*) as integer) as row_count,
+        min(cast({{ example }} as text)) as example
+{%- endmacro %}

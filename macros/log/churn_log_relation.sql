@@ -27,6 +27,7 @@
         'is_resting': 'boolean',
         'control_rest_probability': 'double precision',
         'lifetime_value': 'double precision',
+        'window_revenue': 'double precision',
         'marginal_value_of_budget': 'double precision',
         'is_issued': 'boolean',
         'issued_at': 'timestamp',

@@ -41,6 +41,8 @@ models:
         description: The chance that the customer rests if given control.
       - name: lifetime_value
         description: What the customer was taken to be worth.
+      - name: window_revenue
+        description: The customer's revenue in one window, on which a discount is worked out.
       - name: marginal_value_of_budget
         description: >
           Expected net value of one more unit of budget; the same on every row of a round.

@@ -63,6 +63,9 @@ models:
       - name: lifetime_value
         data_type: double precision
         description: What the customer was taken to be worth.
+      - name: window_revenue
+        data_type: double precision
+        description: The customer's revenue in one window, on which a discount is worked out.
       - name: marginal_value_of_budget
         data_type: double precision
         description: >

@@ -14,6 +14,7 @@ select
     uplift_upper,
     probability_positive,
     retention_if_untreated,
-    has_overlap
+    has_overlap,
+    segment
 from fitted
 where part = 'posteriors'

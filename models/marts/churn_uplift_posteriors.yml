@@ -46,3 +46,6 @@ models:
         description: >
           False where customers like this one never, or always, got the treatment; the posterior is
           then wide.
+      - name: segment
+        data_type: text
+        description: The customer's segment in churn_uplift_segments for this treatment.

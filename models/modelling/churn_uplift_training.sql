@@ -20,6 +20,8 @@ with rounds as (
         coalesce(rounds.probability, observations.probability) as probability,
         rounds.arm_probabilities,
         coalesce(rounds.control_sampling_rate, 1) as control_sampling_rate,
+        observations.lifetime_value,
+        observations.window_revenue,
         {{ churn_feature_columns(observations) }}
         observations.retained
     from {{ observations }} as observations
@@ -58,7 +60,9 @@ with rounds as (
             treatment,
             probability,
             cast(null as text) as arm_probabilities,
-            control_sampling_rate
+            control_sampling_rate,
+            cast(null as double precision) as lifetime_value,
+            window_revenue
         from contact_decisions
         union all
         select
@@ -70,7 +74,9 @@ with rounds as (
             rounds.treatment,
             rounds.probability,
             rounds.arm_probabilities,
-            rounds.control_sampling_rate
+            rounds.control_sampling_rate,
+            rounds.lifetime_value,
+            rounds.window_revenue
         from rounds
         inner join run
             on
@@ -97,6 +103,8 @@ with rounds as (
         decisions.probability,
         decisions.arm_probabilities,
         decisions.control_sampling_rate,
+        decisions.lifetime_value,
+        decisions.window_revenue,
         1 - outcomes.churned as retained
     from decisions
     inner join outcomes

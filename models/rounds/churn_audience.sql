@@ -91,6 +91,7 @@ select
     customer_id,
     reference_date,
     lifetime_value,
+    value_source,
     window_revenue,
     is_holdout,
     case

@@ -26,6 +26,7 @@ select
     issued.control_rest_probability,
     issued.expected_uplift,
     issued.expected_cost,
-    issued.lifetime_value
+    issued.lifetime_value,
+    issued.window_revenue
 from issued
 inner join run on issued.reference_date < run.reference_date

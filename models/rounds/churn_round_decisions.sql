@@ -39,6 +39,8 @@ select
     rounds.is_treated,
     rounds.assignment_probability as probability,
     rounds.arm_probabilities,
+    rounds.lifetime_value,
+    rounds.window_revenue,
     case
         when carried_out.is_overtaken then rounds.control_rest_probability else 1
     end as control_sampling_rate

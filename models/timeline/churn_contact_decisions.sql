@@ -192,7 +192,8 @@ select
     {{ churn_window_end('sampled.reference_date + 1') }} as window_end,
     coalesce(sampled.treatment, {{ churn_text(churn_setting('control_treatment')) }}) as treatment,
     sampled.probability,
-    sampled.control_sampling_rate
+    sampled.control_sampling_rate,
+    cast(active.total_bought as double precision) as window_revenue
 from sampled
 inner join active
     on

@@ -40,6 +40,14 @@ class Curve:
     def __call__(self, values: pd.Series) -> NDArray[np.float64]:
         return np.nan_to_num(np.interp(_numbers(values), self.knots, self.scores))
 
+    def describe(self, score: float, is_above: bool) -> str:
+        """One side of a cut on the encoded column, in the feature's own units."""
+        below = self.knots[max(int(np.searchsorted(self.scores, score, "right")) - 1, 0)]
+        shown = np.format_float_positional(
+            below, 3 if abs(below) < 1000 else 6, fractional=False, trim="-"
+        )
+        return f"{self.name} {'above' if is_above else 'at most'} {shown}"
+
 
 @dataclass(frozen=True)
 class Indicator:
@@ -59,6 +67,9 @@ class Indicator:
         else:
             matches = (_labels(values) == self.level).to_numpy()
         return 2.0 * (matches - self.share)
+
+    def describe(self, score: float, is_above: bool) -> str:
+        return self.name if is_above else self.name.replace(" is ", " is not ", 1)
 
 
 def _labels(values: pd.Series) -> pd.Series:

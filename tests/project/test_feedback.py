@@ -6,7 +6,7 @@ import pytest
 
 CUSTOMERS, SAVED = 8000, 0.6
 MONTHS = pd.date_range("2024-01-01", periods=20, freq="MS")
-FIRST_ROUND, SKIPPED_ROUND = 8, 10
+FIRST_ROUND, SKIPPED_ROUND = 9, 11
 
 
 def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(project):
@@ -23,7 +23,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     def load():
         project.load(events=pd.concat(events), contacts=pd.concat(calls).assign(treatment="call"))
 
-    for month, first in enumerate(MONTHS[:16]):
+    for month, first in enumerate(MONTHS[:17]):
         if FIRST_ROUND <= month < FIRST_ROUND + 4:
             load()
             settings = {"reference_date": str(first.date()), "budget": 700, "default_value": 50}
@@ -47,7 +47,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
                 {"customer_id": buyers, "event_at": first + pd.offsets.MonthEnd(), "amount": 40}
             )
         )
-        is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 5 else 0.02)
+        is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 6 else 0.02)
 
     load()
     project.run("+churn_treatment_effects churn_propensity_weights", default_value=50)
@@ -57,7 +57,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
 
     weights = project.table("churn_propensity_weights").merge(project.table("churn_assignment_log"))
     assert len(weights) == len(project.table("churn_propensity_weights"))
-    assert set(weights["reference_date"]) == {MONTHS[8], MONTHS[9], MONTHS[11]}
+    assert set(weights["reference_date"]) == {MONTHS[9], MONTHS[10], MONTHS[12]}
     assert set(weights["propensity_source"]) == {"logged"}
     assert weights["propensity"].equals(weights["assignment_probability"])
     assert not weights["is_holdout"].any()

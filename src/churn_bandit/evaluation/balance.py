@@ -29,6 +29,7 @@ def _measurements(
         own = weights[is_own]
         yield name, "decisions", None, len(own)
         yield name, "effective_sample_size", None, own.sum() ** 2 / max(own @ own, 1e-12)
+        yield name, "share_estimated", None, 1 - propensities.is_logged[is_own].mean()
         yield name, bounded_metric, None, is_bounded[is_own].mean()
         yield name, "calibration_error", None, calibration_error(is_own, chance)
         for decile in calibration_table(is_own, chance).itertuples():

@@ -17,7 +17,7 @@ class Offers:
     cost: NDArray[np.float64]
     is_allowed: NDArray[np.bool_]
 
-    def __getitem__(self, rows: NDArray[np.bool_] | slice) -> "Offers":
+    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Offers":
         return Offers(self.mean[rows], self.sd[rows], self.cost[rows], self.is_allowed[rows])
 
     def __len__(self) -> int:

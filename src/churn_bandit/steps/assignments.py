@@ -35,6 +35,7 @@ from churn_bandit.steps.warehouse import (
     is_resting=BOOLEAN,
     control_rest_probability=NUMBER,
     lifetime_value=NUMBER,
+    window_revenue=NUMBER,
     marginal_value_of_budget=NUMBER,
     settings=TEXT,
     is_holdout=BOOLEAN,
@@ -82,7 +83,7 @@ def assign_treatments(
         read(eligibility), customers["customer_id"], catalogue["treatment"]
     )
     assigned = assign(customers, catalogue, beliefs, is_eligible, rules)
-    known = customers[["reference_date", "is_holdout", "lifetime_value"]]
+    known = customers[["reference_date", "is_holdout", "lifetime_value", "window_revenue"]]
     yield (
         "assignments",
         assigned.join(known).assign(settings=pd.Categorical([settings.settings] * len(known))),

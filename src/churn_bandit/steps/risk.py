@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from churn_bandit.evaluation.drift import feature_drift
 from churn_bandit.risk import fit_risk
 from churn_bandit.steps.diagnostics import DIAGNOSTICS
 from churn_bandit.steps.history import read_history
@@ -24,6 +25,8 @@ from churn_bandit.steps.warehouse import (
     customer_id=TEXT,
     reference_date=DATE,
     churn_probability=NUMBER,
+    feature=TEXT,
+    stability_index=NUMBER,
     learner=TEXT,
     is_validated_out_of_time=BOOLEAN,
     **DIAGNOSTICS,
@@ -48,6 +51,7 @@ def score_risk(run: Relation, history: Relation, candidates: Relation) -> Parts:
             is_validated_out_of_time=model.is_validated_out_of_time,
         ),
     )
+    yield "drift", feature_drift(model.encoder, past, customers)
     grades = model.metrics.melt(["learner", "validation"], var_name="measure")
     yield (
         "diagnostics",

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, Protocol
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from dbt_common.events.base_types import EventLevel
 from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
@@ -22,6 +23,7 @@ from churn_bandit.errors import ChurnError
 
 TEXT, NUMBER, INTEGER = pa.string(), pa.float64(), pa.int32()
 DATE, BOOLEAN = pa.date32(), pa.bool_()
+_BATCH_ROWS = 50_000
 
 Parts = Iterator[tuple[str, pd.DataFrame]]
 Arguments = ParamSpec("Arguments")
@@ -33,15 +35,31 @@ _one_at_a_time = threading.Lock()
 class Relation(Protocol):
     """What `dbt.ref` returns."""
 
+    def select(self, *columns: str) -> "Relation": ...
+
     def to_arrow_table(self) -> pa.Table: ...
 
 
-def read(relation: Relation, order_by: Iterable[str] = ()) -> pd.DataFrame:
+def read(
+    relation: Relation, order_by: Iterable[str] = (), columns: Iterable[str] = ()
+) -> pd.DataFrame:
     """Sorted here, because a warehouse promises neither a row order nor a collation."""
-    table = relation.to_arrow_table()
+    table = (relation.select(*columns) if columns else relation).to_arrow_table()
     if keys := [(name, "ascending") for name in order_by]:
         table = table.sort_by(keys)
     return table.to_pandas(date_as_object=False)
+
+
+def read_batches(relation: Relation, order_by: str) -> Iterator[pd.DataFrame]:
+    table = relation.to_arrow_table()
+    order = pc.sort_indices(table[order_by])
+    for start in range(0, len(table), _BATCH_ROWS):
+        yield table.take(order[start : start + _BATCH_ROWS]).to_pandas(date_as_object=False)
+
+
+def intervals(*names: str) -> dict[str, Any]:
+    """The columns of estimates that come with a lower and an upper end."""
+    return {name + end: NUMBER for name in names for end in ("", "_lower", "_upper")}
 
 
 def feature_names(frame: pd.DataFrame) -> list[str]:
@@ -70,10 +88,13 @@ def step(**columns: Any) -> Callable[[Callable[Arguments, Parts]], Callable[Argu
 
 def _to_arrow(part: str, frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
     frame = frame.assign(part=part)
+    nulls = {
+        kind: pa.nulls(len(frame), kind) for kind in set(schema.types)
+    }  # Shared, to save memory.
     arrays = [
         pa.array(frame[field.name], from_pandas=True).cast(field.type)
         if field.name in frame and frame[field.name].notna().any()
-        else pa.nulls(len(frame), field.type)
+        else nulls[field.type]
         for field in schema
     ]
     return pa.Table.from_arrays(arrays, schema=schema)

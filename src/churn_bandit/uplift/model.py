@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 from churn_bandit.crossfit import in_parallel
@@ -18,7 +19,6 @@ from churn_bandit.uplift.layer import Layer, Posterior, fit_layer
 from churn_bandit.uplift.learners import EFFECT_LEARNERS, Learners, Predictions, fit_learners
 from churn_bandit.uplift.overlap import Overlap
 
-_BATCH = 50_000
 # With no overlap, the effect is believed to lie within about this much, in log-odds.
 _UNKNOWN_EFFECT = 0.5
 
@@ -37,16 +37,15 @@ class UpliftModel:
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         """One row per customer and treatment, indexed like `features`."""
-        starts = range(0, len(features), _BATCH)
-        return pd.concat([self._predict(features[start : start + _BATCH]) for start in starts])
+        rows = np.tile(features.index, len(self.decisions.treatments))
+        return self.predict_encoded(self.decisions.encoder.transform(features)).set_axis(rows)
 
-    def _predict(self, features: pd.DataFrame) -> pd.DataFrame:
-        matrix = self.decisions.encoder.transform(features)
+    def predict_encoded(self, matrix: NDArray[np.float64]) -> pd.DataFrame:
+        """Treatment by treatment, indexed by row of `matrix`."""
         learnt = self.learners.predict(matrix)
 
         def summarise(arm: int) -> pd.DataFrame:
-            summary = self.summarise(Rows(matrix, learnt, arm), self.layer.posteriors[arm - 1])
-            return summary.set_axis(features.index)
+            return self.summarise(Rows(matrix, learnt, arm), self.layer.posteriors[arm - 1])
 
         return pd.concat(in_parallel(summarise, range(1, self.decisions.arms)))
 

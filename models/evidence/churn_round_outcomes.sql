@@ -1,0 +1,86 @@
+with rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+
+),
+
+delivery as (
+
+    select * from {{ ref('churn_bandit', 'churn_round_delivery') }}
+
+),
+
+run as (
+
+    select * from {{ ref('churn_bandit', 'churn_run') }}
+
+),
+
+carried_out as (
+
+    select distinct reference_date
+    from delivery
+    where is_carried_out
+
+),
+
+crowding as (
+
+    select
+        carried_out.reference_date,
+        count(*) as rounds_in_window
+    from carried_out
+    inner join carried_out as others
+        on
+            carried_out.reference_date <= others.reference_date
+            and {{ churn_window_end('carried_out.reference_date') }} > others.reference_date
+    group by carried_out.reference_date
+
+),
+
+{% if churn_has_input('observations') %}
+    outcomes as (
+
+        select
+            customer_id,
+            reference_date,
+            1 - max(retained) as churned
+        from {{ ref('churn_bandit', 'churn_observations') }}
+        where retained is not null
+        group by customer_id, reference_date
+
+    )
+{% else %}
+    closed_windows as (
+
+        select
+            rounds.customer_id,
+            rounds.reference_date,
+            rounds.reference_date as window_start,
+            {{ churn_window_end('rounds.reference_date') }} as window_end
+        from rounds
+        inner join run on {{ churn_window_end('rounds.reference_date') }} <= run.known_until
+
+    ),
+
+    outcomes as (
+
+        {{ churn_churned('closed_windows') }}
+
+    )
+{% endif %}
+
+select
+    rounds.customer_id,
+    rounds.reference_date,
+    rounds.is_holdout,
+    rounds.is_treated,
+    rounds.expected_uplift,
+    rounds.expected_cost,
+    rounds.lifetime_value,
+    crowding.rounds_in_window,
+    1 - outcomes.churned as retained
+from rounds
+inner join crowding on rounds.reference_date = crowding.reference_date
+inner join outcomes
+    on rounds.customer_id = outcomes.customer_id and rounds.reference_date = outcomes.reference_date

@@ -1,0 +1,61 @@
+models:
+  - name: churn_round_results
+    description: >
+      One row per issued round whose window has closed, and one for their total: everyone outside
+      the holdout, against the holdout.
+    config:
+      contract: {enforced: true}
+    data_tests:
+      - churn_grain:
+          name: churn_round_results_grain
+          arguments:
+            columns: [reference_date, is_total]
+            nullable: [reference_date]
+    columns:
+      - name: reference_date
+        data_type: date
+        description: The date of the round; null for the total.
+      - name: is_total
+        data_type: boolean
+        description: Whether this row sums the others.
+      - name: customers_treated
+        data_type: integer
+        description: Customers assigned a treatment.
+      - name: retention
+        data_type: double precision
+        description: Share who stayed outside the holdout, treated or not.
+      - name: holdout_retention
+        data_type: double precision
+        description: Share who stayed in the holdout.
+      - name: cost
+        data_type: double precision
+        description: Expected cost as issued.
+      - name: customers_saved
+        data_type: double precision
+        description: >
+          The retention gap in customers, shared equally among the rounds that open within the
+          window.
+      - name: customers_saved_lower
+        data_type: double precision
+        description: Lower end of its 90% interval.
+      - name: customers_saved_upper
+        data_type: double precision
+        description: Upper end of its 90% interval.
+      - name: net_profit
+        data_type: double precision
+        description: The same in lifetime value, less cost.
+      - name: net_profit_lower
+        data_type: double precision
+        description: Lower end of its 90% interval.
+      - name: net_profit_upper
+        data_type: double precision
+        description: Upper end of its 90% interval.
+      - name: predicted_customers_saved
+        data_type: double precision
+        description: What the round expected when it was issued.
+      - name: predicted_net_profit
+        data_type: double precision
+        description: What the round expected when it was issued.
+      - name: note
+        data_type: text
+        description: Why the figures are null.

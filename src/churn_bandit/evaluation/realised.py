@@ -1,0 +1,75 @@
+"""What issued rounds really earned: everyone outside the holdout, against the holdout."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit import noise
+from churn_bandit.intervals import Z90, Clusters
+
+_MIN_GROUP = 20
+
+
+def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """One row per round, then their total. Takes the columns of `churn_round_outcomes`."""
+    clusters = Clusters(noise.hash_ids(outcomes["customer_id"]))
+    is_holdout = outcomes["is_holdout"].to_numpy(dtype=bool)
+    stayed, value = (
+        outcomes["retained"].to_numpy(float),
+        outcomes["lifetime_value"].fillna(0).to_numpy(float),
+    )
+    rows, totals = (
+        [],
+        {"customers_saved": np.zeros(len(outcomes)), "net_profit": np.zeros(len(outcomes))},
+    )
+
+    def interval(name: str, estimate: float, influence: NDArray[np.float64]) -> dict[str, float]:
+        margin = Z90 * clusters.error(influence)
+        return {
+            name: estimate,
+            f"{name}_lower": estimate - margin,
+            f"{name}_upper": estimate + margin,
+        }
+
+    for date, issued in outcomes.groupby("reference_date"):
+        in_round = (outcomes["reference_date"] == date).to_numpy()
+        programme, holdout = in_round & ~is_holdout, in_round & is_holdout
+        if min(programme.sum(), holdout.sum()) < _MIN_GROUP:
+            rows.append({"reference_date": date, "note": "too few holdout customers to tell"})
+            continue
+        cost = issued["expected_cost"].sum()
+        row = {
+            "reference_date": date,
+            "customers_treated": issued["is_treated"].sum(),
+            "retention": stayed[programme].mean(),
+            "holdout_retention": stayed[holdout].mean(),
+            "cost": cost,
+            "predicted_customers_saved": issued["expected_uplift"].sum(),
+            "predicted_net_profit": (issued["expected_uplift"] * issued["lifetime_value"]).sum()
+            - cost,
+        }
+        # Rounds that open inside one window share the credit for it.
+        scale = programme.sum() / issued["rounds_in_window"].iloc[0]
+        for name, worth, spent in (
+            ("customers_saved", np.ones_like(value), 0),
+            ("net_profit", value, cost),
+        ):
+            # Centred, so that chance differences in value between the groups add no noise.
+            gains = scale * worth * (stayed - stayed[in_round].mean())
+            ours, theirs = gains[programme].mean(), gains[holdout].mean()
+            influence = (
+                programme * (gains - ours) / programme.sum()
+                - holdout * (gains - theirs) / holdout.sum()
+            )
+            row |= interval(name, ours - theirs - spent, influence)
+            totals[name] += influence
+        rows.append(row)
+
+    results = pd.DataFrame(rows)
+    if "cost" not in results:
+        return results.assign(is_total=False)
+    summed = ["customers_treated", "cost", "predicted_customers_saved", "predicted_net_profit"]
+    total = results[summed].sum().to_dict()
+    for name, influence in totals.items():
+        total |= interval(name, results[name].sum(), influence)
+    return pd.concat([results.assign(is_total=False), pd.DataFrame([total]).assign(is_total=True)])

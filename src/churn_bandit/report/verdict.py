@@ -1,0 +1,102 @@
+"""Says in plain words how far the decision can be trusted."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from churn_bandit.report.tables import Tables
+
+_IMBALANCE = 0.15
+_DRIFT = 0.25
+_LEAST_MEASURED = 0.8
+
+
+@dataclass(frozen=True)
+class Verdict:
+    tone: str  # good, mixed or poor
+    headline: str
+    detail: str
+
+
+def money(value: float) -> str:
+    return f"{value:,.0f}".replace("-", "\N{MINUS SIGN}") if abs(value) >= 0.5 else "0"
+
+
+def span(row: pd.Series, name: str) -> str:
+    return f"{money(row[name])} (90% interval {money(row[f'{name}_lower'])} to {money(row[f'{name}_upper'])})"
+
+
+def at_budget(tables: Tables) -> pd.DataFrame:
+    values = tables["policy_values"]
+    return values[values["budget_multiple"] == 1].set_index("policy")
+
+
+def verdict(tables: Tables) -> Verdict:
+    policies = at_budget(tables)
+    if tables["treatment_effects"]["effect"].isna().all():
+        return Verdict(
+            "mixed",
+            "No evidence yet on what any treatment changes.",
+            "No past campaign has enough results to compare. Churn risk says who may leave, but "
+            "not who can be kept; a randomised pilot will show that once its window closes.",
+        )
+    if policies.empty:
+        is_known = tables["treatment_effects"]["note"].isin(["helps", "harms"]).any()
+        return Verdict(
+            "mixed",
+            "Effects are measured, but profit is not."
+            if is_known
+            else "The evidence is inconclusive.",
+            "With no treatment on offer, or nobody free to be treated, there is no plan to value.",
+        )
+    ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
+    earned = f"Replayed on past campaigns that it had not seen, this policy nets {span(ours, 'net_profit')} a round"
+    if ours["net_profit_lower"] <= 0:
+        loses = ours["net_profit_upper"] < 0
+        return Verdict(
+            "poor",
+            "The evidence is inconclusive"
+            + (", and the plan may well lose money." if loses else "."),
+            f"{earned}. That does not show it beating doing nothing: treat this round as an "
+            "experiment, and keep its budget small.",
+        )
+    against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
+    if risk["our_gain_lower"] <= 0:
+        headline = (
+            "The plan pays, but churn-risk targeting does as well, as far as the data can tell."
+        )
+        return Verdict("mixed", headline, f"{earned}. {against}")
+    return Verdict("good", "The plan pays, and beats churn-risk targeting.", f"{earned}. {against}")
+
+
+def cautions(tables: Tables) -> list[str]:
+    diagnostics, drift, policies = tables["diagnostics"], tables["feature_drift"], at_budget(tables)
+    said = []
+    if (
+        not policies.empty
+        and (share := policies.loc["churn_bandit", "measured_share"]) < _LEAST_MEASURED
+    ):
+        said.append(
+            f"For {1 - share:.0%} of the customers to be treated, past campaigns hold no fair "
+            "comparison, so the model's prediction stands in."
+        )
+    balance = diagnostics[diagnostics["metric"] == "balance_after"]
+    if len(uneven := balance[balance["value"].abs() > _IMBALANCE]):
+        said.append(
+            f"After weighting, those given {_few(uneven['treatment'])} still differ from controls "
+            f"in {_few(uneven['subject'])}, so effects lean on the outcome model."
+        )
+    if len(drifted := drift[drift["stability_index"] > _DRIFT]):
+        said.append(f"Today's customers differ from past ones in {_few(drifted['feature'])}.")
+    is_warning = (diagnostics["metric"] != "is_validated_out_of_time") | (diagnostics["value"] == 0)
+    said += [
+        f"{note[0].upper()}{note[1:]}." for note in diagnostics.loc[is_warning, "note"].dropna()
+    ]
+    if tables["run"]["has_estimated_propensities"].iloc[0]:
+        said.append("Past targeting is corrected only for what the features show.")
+    return said
+
+
+def _few(names: pd.Series) -> str:
+    unique = list(names.unique())
+    return ", ".join(unique[:3]) + (f" and {len(unique) - 3} more" if len(unique) > 3 else "")

@@ -5,8 +5,11 @@ churn_bandit:
       type: duckdb
       path: "{{ env_var('CHURN_DUCKDB_PATH', 'warehouse.duckdb') }}"
       threads: 2
+      settings:
+        # DuckDB spills to disk beyond this. Left to itself it takes 80% of the machine's memory.
+        memory_limit: "{{ env_var('CHURN_DUCKDB_MEMORY', '2GB') }}"
     postgres:
-      type: postgres
+      type: churn_postgres
       host: "{{ env_var('PGHOST', 'localhost') }}"
       port: "{{ env_var('PGPORT', '5432') | int }}"
       user: "{{ env_var('PGUSER', 'postgres') }}"

@@ -21,8 +21,3 @@
         {% endif %}
     {% endif %}
 {% endmacro %}
-
-
-{% macro churn_column_names(relation) %}
-    {{ return(adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else []) }}
-{% endmacro %}

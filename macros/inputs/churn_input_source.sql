@@ -42,10 +42,7 @@
         {{ return(churn_file_source(input, location, kinds)) }}
     {% endif %}
 
-    {% set types = {} %}
-    {% for column in adapter.get_columns_in_relation(relation) %}
-        {% do types.update({column.name: column.dtype}) %}
-    {% endfor %}
+    {% set types = churn_column_types(relation) %}
     {% if not types and churn_is_running() %}
         {{ churn_fail('The ' ~ input ~ ' input, ' ~ location ~ ', is not a table or view in this warehouse: '
             ~ 'build it first, or correct churn_inputs.' ~ input ~ '.') }}

@@ -17,6 +17,9 @@
 
 {% macro churn_check_settings() %}
     {% if churn_is_running() %}
+        {% if target.type == 'postgres' %}
+            {{ churn_fail('dbt-postgres cannot run Python models: in profiles.yml, change type: postgres to type: churn_postgres.') }}
+        {% endif %}
         {% set settings = churn_settings_in_force() %}
         {{ churn_refuse_near_misses(settings) }}
         {{ churn_check_inputs(settings) }}

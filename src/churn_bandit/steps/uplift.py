@@ -22,7 +22,7 @@ from churn_bandit.steps.warehouse import (
     intervals,
     log,
     read,
-    read_batches,
+    read_customers,
     step,
 )
 from churn_bandit.uplift import UpliftModel, fit_uplift
@@ -74,7 +74,7 @@ def estimate_uplift(
             yield part, frame.assign(treatment=treatment)
 
     log.info("scoring customers")
-    for customers in read_batches(candidates, "customer_id"):
+    for customers in read_customers(candidates):
         matrix = decisions.encoder.transform(customers)
         named = [segments.of(matrix, arm) for arm in range(1, decisions.arms)]
         posteriors = model.predict_encoded(matrix).assign(segment=np.concatenate(named))

@@ -1,0 +1,12 @@
+{# Gives the planner a new table's statistics before the next model joins it. #}
+{% macro churn_analyze(relation) -%}
+    {{ return(adapter.dispatch('churn_analyze', 'churn_bandit')(relation)) }}
+{%- endmacro %}
+
+{% macro default__churn_analyze(relation) -%}
+    {{ return('') }}
+{%- endmacro %}
+
+{% macro postgres__churn_analyze(relation) -%}
+    {{ return('analyze ' ~ relation) }}
+{%- endmacro %}

@@ -1,0 +1,23 @@
+{# A relation's column types by name; empty while parsing, or if it does not exist. #}
+{% macro churn_column_types(relation) %}
+    {{ return(adapter.dispatch('churn_column_types', 'churn_bandit')(relation) if execute else {}) }}
+{% endmacro %}
+
+{% macro default__churn_column_types(relation) %}
+    {% set columns = adapter.get_columns_in_relation(relation) %}
+    {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='dtype')))) }}
+{% endmacro %}
+
+{# dbt asks information_schema, which leaves out materialized views. #}
+{% macro postgres__churn_column_types(relation) %}
+    {% set columns = run_query(
+        'select attname, format_type(atttypid, atttypmod) from pg_attribute where attnum > 0 and not attisdropped '
+        ~ 'and attrelid = to_regclass(' ~ churn_text(relation) ~ ') order by attnum'
+    ).columns %}
+    {{ return(dict(zip(columns[0].values(), columns[1].values()))) }}
+{% endmacro %}
+
+
+{% macro churn_column_names(relation) %}
+    {{ return(churn_column_types(relation) | list) }}
+{% endmacro %}

@@ -1,0 +1,3 @@
+name: dbt_churn_postgres
+config-version: 2
+macro-paths: [macros]

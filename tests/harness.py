@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import duckdb
 import pandas as pd
+import pytest
 from dbt.cli.main import dbtRunner
+
+from churn_bandit.report.tables import fetch_tables
 
 ROOT = Path(__file__).parent.parent
 _manifests = {}
@@ -78,8 +84,8 @@ class Project:
         os.environ.update(self.environment)
         arguments = self.arguments(**settings)
         self.messages = []
-        # Only the inputs shape the graph, so one parse serves every other setting.
-        key = (self.project_dir, self.target, json.dumps(self.inputs, sort_keys=True))
+        # Only which inputs there are shapes the graph, so one parse serves every other setting.
+        key = (self.project_dir, self.target, frozenset(self.inputs))
         if key not in _manifests:
             _manifests[key] = self._invoke(["parse", *arguments], None).result
         return self._invoke([*command, *arguments], _manifests[key])
@@ -87,6 +93,35 @@ class Project:
     def run(self, select="*", **settings):
         self.dbt("run", "--select", select, **settings)
         return self
+
+    def refusal(self, select, **settings):
+        """The message with which a run stops."""
+        with pytest.raises(RunFailed) as failure:
+            self.run(select, **settings)
+        assert "Traceback" not in str(failure.value)
+        return str(failure.value)
+
+    def start(self, select, target_path="target", preexec_fn=None, **settings):
+        """A run in a process of its own."""
+        return subprocess.Popen(
+            [
+                *(Path(sys.executable).with_name("dbt"), "run", "--select", select),
+                *(*self.arguments(**settings), "--target-path", self.folder / target_path),
+            ],
+            env=os.environ | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            preexec_fn=preexec_fn,
+        )
+
+    def report_tables(self, **settings):
+        os.environ.update(self.environment)
+        return fetch_tables(self.arguments(**settings))
+
+    def documented_queries(self):
+        page = (ROOT / "docs/queries.md").read_text()
+        return [self.query(sql) for sql in re.findall(r"```sql\n(.*?)```", page, re.DOTALL)]
 
     def _invoke(self, arguments, manifest):
         def listen(event):

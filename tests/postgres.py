@@ -19,7 +19,9 @@ USER, PASSWORD = "analyst", "p@ss w:rd/#%&\\'é"
 
 def binaries():
     """The folder that holds initdb, or None. Debian keeps it off the PATH."""
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+    )
     return found and Path(found).resolve().parent
 
 

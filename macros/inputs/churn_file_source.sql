@@ -27,7 +27,7 @@
         {% set is_told = 'dateformat' in given or 'timestampformat' in given %}
         {% if is_dated and not is_told and not format.startswith('%Y') %}
             {% do guessed.update({column.name: format}) %}
-        {% elif not (is_dated and is_told) and not (kind in ['number', 'money', 'feature'] and column.type == 'DOUBLE') %}
+        {% elif kind and not (is_dated and is_told) and not (kind in ['number', 'money', 'feature'] and column.type == 'DOUBLE') %}
             {# Text keeps an id's leading zeros and a timestamp's zone. #}
             {% do as_text.update({column.name: 'VARCHAR'}) %}
         {% endif %}

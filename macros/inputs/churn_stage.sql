@@ -1,9 +1,10 @@
 {#
     Selects an input under our names and types. `required` and `optional` map a column to its kind.
     An absent optional column is null, and an absent input is an empty table, so the SQL downstream
-    has one shape. Each of `features` comes out as feature__<name>.
+    has one shape. Each of `features` comes out as feature__<name>. With none listed, an input that
+    `has_attributes` and a valid_from gives all its other columns.
 #}
-{% macro churn_stage(input, required, optional={}, features=[]) %}
+{% macro churn_stage(input, required, optional={}, features=[], has_attributes=false) %}
     -- depends_on: {{ ref('churn_bandit', 'churn_settings') }}
     {% set columns = churn_wanted_columns(input, required, optional, features) %}
     {% set kinds = {} %}
@@ -11,6 +12,9 @@
         {% do kinds.setdefault(churn_column_key(column.theirs), column.kind) %}
     {% endfor %}
     {% set source = churn_input_source(input, kinds) %}
+    {% if source and has_attributes and not features %}
+        {% set columns = churn_wanted_columns(input, required, optional, churn_attributes(input, source, columns)) %}
+    {% endif %}
     {% set problems, present = [], [] %}
 
     select
@@ -47,6 +51,11 @@
             ~ 'yours second, choosing from ' ~ kinds | join(', ') ~ '.') }}
     {% endfor %}
 
+    {% if features | length > churn_limits().features %}
+        {{ churn_fail('The ' ~ input ~ ' input has ' ~ features | length ~ ' features and the limit is '
+            ~ churn_limits().features ~ ': list fewer.') }}
+    {% endif %}
+
     {% set columns = [] %}
     {% for ours, kind in kinds.items() %}
         {% set theirs = renamed.get(ours, ours) %}
@@ -70,6 +79,26 @@
         }) %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+
+{# Dates, and the columns that close a version, are written later and would give the future away. #}
+{% macro churn_attributes(input, source, columns) %}
+    {% set taken, attributes = [], [] %}
+    {% for column in columns %}
+        {% set name = churn_find_column(input, column, source) %}
+        {% if name is none and column.ours == 'valid_from' %}
+            {{ return([]) }}
+        {% endif %}
+        {% do taken.append(name) %}
+    {% endfor %}
+    {% set bookkeeping = 'dbt_|_|(is_)?(current|latest|active|deleted)(_flag|_row|_record)?$|.*_(to|until|at|date)$' %}
+    {% for name, type in source.types.items() if name not in taken %}
+        {% if not modules.re.match('date|time', type | lower) and not modules.re.match(bookkeeping, churn_column_key(name)) %}
+            {% do attributes.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(attributes) }}
 {% endmacro %}
 
 

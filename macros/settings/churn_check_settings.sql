@@ -40,7 +40,10 @@
 
 
 {% macro churn_check_inputs(settings) %}
-    {% set known = ['events', 'products', 'contacts', 'treatments', 'customers', 'eligibility', 'observations', 'candidates'] %}
+    {% set known = [
+        'events', 'subscriptions', 'products', 'contacts', 'treatments', 'customers', 'features', 'eligibility',
+        'observations', 'candidates',
+    ] %}
     {% for setting in ['inputs', 'columns', 'csv_options'] %}
         {% for name, value in settings[setting].items() %}
             {% set place = 'churn_' ~ setting ~ '.' ~ name %}
@@ -56,20 +59,30 @@
     {% endfor %}
 
     {% if churn_has_input('observations') %}
-        {% for name in ['events', 'contacts'] if churn_has_input(name) %}
+        {% for name in ['events', 'subscriptions', 'contacts', 'features'] if churn_has_input(name) %}
             {{ churn_fail('churn_inputs has both observations and ' ~ name
                 ~ ': keep either the prepared table or the log.') }}
         {% endfor %}
         {% if not settings.feature_columns %}
             {{ churn_fail('churn_feature_columns is not set: list the columns of observations '
                 ~ 'that were known before each decision.') }}
+        {% elif settings.customer_attributes %}
+            {{ churn_fail('churn_customer_attributes applies to a log: add those columns to observations '
+                ~ 'and list them in churn_feature_columns.') }}
         {% endif %}
     {% elif churn_has_input('candidates') %}
         {{ churn_fail('churn_inputs has candidates but no observations to learn from: add observations.') }}
-    {% elif not churn_has_input('events') %}
-        {{ churn_fail('churn_inputs names no data: set churn_inputs.events to your event log, '
-            ~ 'or churn_inputs.observations to a finished campaign.') }}
+    {% elif not churn_has_input('events') and not churn_has_input('subscriptions') %}
+        {{ churn_fail('churn_inputs names no data: set churn_inputs.events or churn_inputs.subscriptions '
+            ~ 'to your log, or churn_inputs.observations to a finished campaign.') }}
+    {% elif settings.customer_attributes and not churn_has_input('customers') %}
+        {{ churn_fail('churn_customer_attributes is set but there is no such table: set churn_inputs.customers.') }}
     {% endif %}
+
+    {% for reason, kind in settings.end_reasons.items() if kind not in churn_kinds() %}
+        {{ churn_fail('churn_end_reasons.' ~ reason ~ " is '" ~ kind ~ "': write your end_reason first, then one of "
+            ~ churn_kinds() | join(', ') ~ '.') }}
+    {% endfor %}
 {% endmacro %}
 
 

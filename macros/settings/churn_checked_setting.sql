@@ -35,7 +35,7 @@
 
     {% elif kind == 'list' %}
         {% set names = [value] if value is string or value is number else value %}
-        {% if names is sequence and names is not mapping and names %}
+        {% if names is sequence and names is not mapping and (names or not definition.default) %}
             {{ return(names | map('string') | map('trim') | unique | list) }}
         {% endif %}
         {% set expected = 'a list of names such as [first, second]' %}
@@ -51,7 +51,7 @@
         {% if value is mapping %}
             {{ return(value) }}
         {% endif %}
-        {% set expected = 'a mapping such as {events: ...}' %}
+        {% set expected = 'a mapping such as {name: value}' %}
     {% endif %}
 
     {{ churn_fail(name ~ " is '" ~ text ~ "': set it to " ~ expected ~ '.') }}

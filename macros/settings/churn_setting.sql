@@ -11,6 +11,8 @@
         'purchase_events': {'kind': 'list', 'default': ['buy_order']},
         'control_treatment': {'kind': 'name', 'default': 'control'},
         'feature_columns': {'kind': 'list', 'default': []},
+        'customer_attributes': {'kind': 'list', 'default': []},
+        'end_reasons': {'kind': 'mapping', 'default': {}},
         'margin_rate': {'kind': 'number', 'default': 0.3 if churn_is_demo() else none, 'within': [0, 1]},
         'default_value': {'kind': 'number', 'default': none, 'within': [0, none]},
         'annual_discount': {'kind': 'number', 'default': 0.1, 'within': [0, 1]},
@@ -61,4 +63,9 @@
 
 {% macro churn_has_input(name) %}
     {{ return(churn_inputs().get(name) is not none) }}
+{% endmacro %}
+
+
+{% macro churn_limits() %}
+    {{ return({'treatments': 50, 'features': 300, 'reference_dates': 48, 'risk_rows': 120000, 'uplift_rows': 300000}) }}
 {% endmacro %}

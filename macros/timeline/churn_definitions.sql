@@ -9,6 +9,23 @@
 {% endmacro %}
 
 {% macro default__churn_active(customer_dates) %}
+    {{ churn_subscribed(customer_dates) if churn_has_input('subscriptions') else churn_spent_enough(customer_dates) }}
+{% endmacro %}
+
+{% macro churn_subscribed(customer_dates) %}
+    select
+        customer_dates.customer_id,
+        customer_dates.reference_date,
+        cast(sum(subscriptions.monthly_price) as double precision) * {{ churn_window_length_in_days() * 12 / 365.25 }} as total_bought
+    from {{ customer_dates }} as customer_dates
+    inner join {{ ref('churn_bandit', 'churn_subscriptions') }} as subscriptions
+        on
+            customer_dates.customer_id = subscriptions.customer_id
+            and {{ churn_is_in_force('subscriptions', 'customer_dates.reference_date') }}
+    group by customer_dates.customer_id, customer_dates.reference_date
+{% endmacro %}
+
+{% macro churn_spent_enough(customer_dates) %}
     select
         customer_dates.customer_id,
         customer_dates.reference_date,
@@ -34,6 +51,25 @@
 {% endmacro %}
 
 {% macro default__churn_churned(customer_windows) %}
+    {{ churn_unsubscribed(customer_windows) if churn_has_input('subscriptions') else churn_bought_nothing(customer_windows) }}
+{% endmacro %}
+
+{% macro churn_unsubscribed(customer_windows) %}
+    {% set is_kept = 'bool_or(' ~ churn_is_in_force('subscriptions', 'customer_windows.window_end') ~ ')' %}
+    select
+        customer_windows.customer_id,
+        customer_windows.reference_date,
+        case when {{ is_kept }} then 0 else 1 end as churned,
+        case when not {{ is_kept }} then max(subscriptions.lapsed_at) end as settled_at
+    from {{ customer_windows }} as customer_windows
+    left join {{ ref('churn_bandit', 'churn_subscriptions') }} as subscriptions
+        on
+            customer_windows.customer_id = subscriptions.customer_id
+            and customer_windows.window_end >= subscriptions.started_at
+    group by customer_windows.customer_id, customer_windows.reference_date
+{% endmacro %}
+
+{% macro churn_bought_nothing(customer_windows) %}
     select
         customer_windows.customer_id,
         customer_windows.reference_date,

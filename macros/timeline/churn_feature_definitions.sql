@@ -1,40 +1,71 @@
 {#
-    To add a feature, add a line to one of these lists. A feature is left out when the column of
-    churn_events that it `needs` is empty.
+    To add a feature, add a line to one of these lists. A feature is left out when the column that
+    it `needs` is empty.
 #}
 
-{# Aggregates of churn_events over the window. Each also gives <name>_trend. #}
+{# The `sum`, or the number of `distinct` values, of churn_events in the window. Each also gives <name>_trend. #}
 {% macro churn_window_features() %}
     {{ return([
-        {'name': 'products_seen', 'needs': 'product_id', 'aggregate': 'count(product_id)'},
-        {'name': 'distinct_products', 'needs': 'product_id', 'aggregate': 'count(distinct product_id)'},
-        {'name': 'distinct_categories_0', 'needs': 'category_0', 'aggregate': 'count(distinct category_0)'},
-        {'name': 'distinct_categories_1', 'needs': 'category_1', 'aggregate': 'count(distinct category_1)'},
-        {'name': 'distinct_categories_2', 'needs': 'category_2', 'aggregate': 'count(distinct category_2)'},
-        {'name': 'distinct_sellers', 'needs': 'seller_id', 'aggregate': 'count(distinct seller_id)'},
-        {'name': 'amount_bought', 'needs': 'amount', 'aggregate': 'sum(amount)'},
-        {'name': 'items_bought', 'needs': 'items', 'aggregate': 'sum(items)'},
-        {'name': 'purchases', 'needs': 'purchase_id', 'aggregate': 'count(distinct purchase_id)'},
+        {'name': 'products_seen', 'needs': 'product_id', 'sum': 'case when product_id is not null then 1 end'},
+        {'name': 'distinct_products', 'needs': 'product_id', 'distinct': 'product_id'},
+        {'name': 'distinct_categories_0', 'needs': 'category_0', 'distinct': 'category_0'},
+        {'name': 'distinct_categories_1', 'needs': 'category_1', 'distinct': 'category_1'},
+        {'name': 'distinct_categories_2', 'needs': 'category_2', 'distinct': 'category_2'},
+        {'name': 'distinct_sellers', 'needs': 'seller_id', 'distinct': 'seller_id'},
+        {'name': 'amount_bought', 'needs': 'amount', 'sum': 'amount'},
+        {'name': 'items_bought', 'needs': 'items', 'sum': 'items'},
+        {'name': 'purchases', 'needs': 'purchase_id', 'distinct': 'purchase_id'},
+    ] + churn_usage_features()) }}
+{% endmacro %}
+
+
+{# Beside subscriptions: all events, and each of the ten commonest types. #}
+{% macro churn_usage_features() %}
+    {% set events, run = ref('churn_bandit', 'churn_events'), ref('churn_bandit', 'churn_run') %}
+    {% if not churn_has_input('subscriptions') or not churn_column_names(run) %}
+        {{ return([]) }}
+    {% endif %}
+    {% set features = [{'name': 'events', 'needs': 'event_at', 'sum': '1'}] %}
+    {% for row in run_query(
+        'select event_type from ' ~ events ~ ' inner join ' ~ run ~ ' on event_at < reference_date '
+        ~ 'where event_type is not null group by 1 order by count(*) desc, event_type collate "C" limit 10'
+    ).rows %}
+        {% do features.append({
+            'name': 'events_' ~ (modules.re.sub('[^a-z0-9]+', '_', row[0])[:30].strip('_') or loop.index),
+            'needs': 'event_at',
+            'sum': 'case when event_type = ' ~ churn_text(row[0]) ~ ' then 1 end',
+        }) %}
+    {% endfor %}
+    {{ return(features | unique(attribute='name') | sort(attribute='name')) }}
+{% endmacro %}
+
+
+{# Aggregates of a customer's whole churn_event_history before reference_date. #}
+{% macro churn_lifetime_features() %}
+    {% set tenure = '(reference_date - min(event_date))' %}
+    {% set purchases = 'count(case when purchases = ' ~ churn_never() ~ ' then 1 end)' %}
+    {% set purchase_span = 'max(purchase_date) - min(purchase_date)' %}
+    {{ return([
+        {'name': 'lifetime_amount', 'needs': 'amount', 'aggregate': 'sum(amount_bought)'},
+        {'name': 'lifetime_purchases', 'needs': 'purchase_id', 'aggregate': purchases},
+        {'name': 'tenure_days', 'needs': 'event_at', 'aggregate': tenure},
+        {'name': 'amount_per_day', 'needs': 'amount', 'aggregate': churn_ratio('sum(amount_bought)', tenure)},
+        {'name': 'purchases_per_day', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchases, tenure)},
+        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': 'reference_date - max(purchase_date)'},
+        {'name': 'days_since_last_event', 'needs': 'event_at', 'aggregate': 'reference_date - max(event_date)'},
+        {'name': 'usual_purchase_gap_days', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchase_span, 'count(purchase_date) - 1')},
     ]) }}
 {% endmacro %}
 
 
-{# Aggregates of all of a customer's events before reference_date. #}
-{% macro churn_lifetime_features() %}
-    {% set tenure = '(reference_date - min(event_date))' %}
-    {% set purchases = 'count(distinct purchase_id)' %}
-    {% set purchase_date = 'case when is_purchase then event_date end' %}
-    {% set purchase_span = 'max(' ~ purchase_date ~ ') - min(' ~ purchase_date ~ ')' %}
-    {% set purchase_gaps = 'count(distinct ' ~ purchase_date ~ ') - 1' %}
+{# Aggregates of the churn_subscriptions that a customer had started. No later end is in sight. #}
+{% macro churn_subscription_features() %}
     {{ return([
-        {'name': 'lifetime_amount', 'needs': 'amount', 'aggregate': 'sum(amount)'},
-        {'name': 'lifetime_purchases', 'needs': 'purchase_id', 'aggregate': purchases},
-        {'name': 'tenure_days', 'needs': 'event_at', 'aggregate': tenure},
-        {'name': 'amount_per_day', 'needs': 'amount', 'aggregate': churn_ratio('sum(amount)', tenure)},
-        {'name': 'purchases_per_day', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchases, tenure)},
-        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': 'reference_date - max(' ~ purchase_date ~ ')'},
-        {'name': 'days_since_last_event', 'needs': 'event_at', 'aggregate': 'reference_date - max(event_date)'},
-        {'name': 'usual_purchase_gap_days', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchase_span, purchase_gaps)},
+        {'name': 'subscription_tenure_days', 'needs': 'started_at', 'aggregate': 'reference_date - cast(min(started_at) as date)'},
+        {'name': 'monthly_price', 'needs': 'monthly_price', 'aggregate': 'sum(case when is_in_force then monthly_price end)'},
+        {'name': 'days_to_contract_end', 'needs': 'contract_end_date', 'aggregate': 'min(case when is_in_force then contract_end_date end) - reference_date'},
+        {'name': 'earlier_lapses', 'needs': 'started_at', 'aggregate': 'count(distinct lapsed_at)'},
+        {'name': 'has_given_notice', 'needs': 'started_at', 'aggregate': 'min(case when is_in_force and notice_at is null then 0 else 1 end)'},
     ]) }}
 {% endmacro %}
 

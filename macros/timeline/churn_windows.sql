@@ -59,3 +59,9 @@
 {% macro churn_belongs_to_round(moment, round_date) -%}
     ({{ moment }} >= {{ round_date }} and {{ moment }} < {{ round_date }} + {{ churn_setting('delivery_days') }} + 1)
 {%- endmacro %}
+
+
+{# Earlier than any window. #}
+{% macro churn_never() -%}
+    cast('0001-01-01' as date)
+{%- endmacro %}

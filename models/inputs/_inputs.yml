@@ -50,3 +50,21 @@ models:
           name: churn_customers_grain
           arguments:
             columns: [customer_id]
+
+  - name: churn_subscriptions
+    description: >
+      One row per subscription, with how long it was in force and whether its end left the customer
+      without any.
+    data_tests:
+      - churn_holds:
+          name: churn_subscriptions_have_started
+          arguments:
+            condition: customer_id is not null and started_at is not null
+
+  - name: churn_own_features
+    description: One row per customer and moment from which the user's own features were known.
+    data_tests:
+      - churn_grain:
+          name: churn_own_features_grain
+          arguments:
+            columns: [customer_id, valid_from]

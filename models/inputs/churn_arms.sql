@@ -96,9 +96,10 @@ select
     coalesce(discount_rate, 0) as discount_rate,
     capacity,
     case
-        when count(*) over () > 51
+        when count(*) over () > {{ churn_limits().treatments + 1 }}
             then
                 'There are ' || count(*) over () - 1 || ' different treatments and the limit is '
-                || '50: name the kind of treatment (email, call), not each campaign.'
+                || '{{ churn_limits().treatments }}: name the kind of treatment (email, call), '
+                || 'not each campaign.'
     end as problem
 from arms

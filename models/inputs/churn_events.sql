@@ -14,7 +14,12 @@ products as (
 
 event_types as (
 
-    select count(event_type) > 0 as is_typed from events
+    select
+        coalesce(event_type, '') as spelling,
+        {{ churn_name_key('event_type') }} as event_type,
+        coalesce({{ churn_is_purchase_type('event_type') }}, count(event_type) over () = 0)
+            as is_trade
+    from (select distinct event_type from events) as spellings
 
 ),
 
@@ -37,10 +42,10 @@ valued as (
                 as decimal(18, 4)
             )
         ) as line_value,
-        coalesce({{ churn_is_purchase_type('events.event_type') }}, not event_types.is_typed)
-            as is_trade
+        event_types.event_type,
+        event_types.is_trade
     from events
-    cross join event_types
+    inner join event_types on coalesce(events.event_type, '') = event_types.spelling
     left join products on events.product_id = products.product_id
     where events.customer_id is not null and {{ churn_is_plausible('events.event_at') }}
 
@@ -59,6 +64,7 @@ select
     customer_id,
     event_at,
     cast(event_at as date) as event_date,
+    event_type,
     product_id,
     seller_id,
     category_0,

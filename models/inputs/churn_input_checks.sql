@@ -19,9 +19,15 @@ observations as (
 
 ),
 
+subscriptions as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+
+),
+
 problems as (
 
-    {% for input in ['events', 'observations', 'candidates'] if churn_has_input(input) %}
+    {% for input in ['events', 'subscriptions', 'observations', 'candidates'] if churn_has_input(input) %}
         select
             'The {{ input }} input is empty: '
             || 'load it, or correct churn_inputs.{{ input }}.' as problem
@@ -33,8 +39,25 @@ problems as (
         'No event has a type in churn_purchase_events ('
         || {{ churn_text(purchase_events | join(', ')) }}
         || '): list the types that are purchases, such as ''' || min(event_type) || '''.' as problem
-    from events
+    from (select distinct event_type from events) as event_types
+    -- Beside subscriptions, events are usage and need no purchases.
+    where not exists (select 1 from subscriptions)
     having not bool_or({{ churn_is_purchase_type('event_type') }})
+
+    union all
+    select
+        'In the subscriptions input, column ended_at has the value ' || ended_at
+        || ', before the started_at of customer ' || customer_id
+        || ': correct it, or leave it empty while the subscription runs.' as problem
+    from subscriptions
+    where cast(ended_at as date) < cast(started_at as date)
+
+    union all
+    select
+        'In the treatments input, column treatment has the value ''' || treatment
+        || ''', which looks like a spreadsheet''s sum: remove the row, or rename it.' as problem
+    from treatments
+    where {{ churn_name_key('treatment') }} in ('total', 'totals', 'grand total', 'sum')
 
     union all
     select

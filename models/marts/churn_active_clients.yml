@@ -18,4 +18,5 @@ models:
         description: The date that the row speaks of; only what came before it is known.
       - name: total_bought
         data_type: double precision
-        description: Spend less returns in the window before the date.
+        description: >
+          Spend less returns in the window before the date, or one window at the subscribed price.

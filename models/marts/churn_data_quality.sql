@@ -1,4 +1,6 @@
-{% for name in ['events', 'products', 'contacts', 'observations', 'customers', 'candidates'] %}
+{% for name in [
+    'events', 'subscriptions', 'products', 'contacts', 'observations', 'customers', 'features', 'candidates'
+] %}
     {{ 'with' if loop.first }} {{ name }} as not materialized (
 
         select * from {{ ref('churn_bandit', 'churn_stg_' ~ name) }}
@@ -9,6 +11,12 @@
 usable_events as not materialized (
 
     select * from {{ ref('churn_bandit', 'churn_events') }}
+
+),
+
+usable_subscriptions as (
+
+    select * from {{ ref('churn_bandit', 'churn_subscriptions') }}
 
 ),
 
@@ -50,7 +58,7 @@ findings as (
     union all
     {{ churn_finding('events', 'purchases without a value', 'add nothing to spend', 'product_id') }}
     from usable_events
-    where is_purchase and amount is null
+    where is_purchase and amount is null and not exists (select 1 from subscriptions)
 
     union all
     {{ churn_finding('events', 'unknown product', 'kept without categories', 'events.product_id') }}
@@ -62,6 +70,34 @@ findings as (
             select 1 from products
             where products.product_id = events.product_id
         )
+
+    {% for input, moment in [('subscriptions', 'started_at'), ('features', 'valid_from')] %}
+        union all
+        {{ churn_finding(input, 'no customer or no ' ~ moment, 'left out', 'customer_id') }}
+        from {{ input }}
+        where customer_id is null or {{ moment }} is null
+    {% endfor %}
+
+    union all
+    {{ churn_finding('subscriptions', 'end_reason not in churn_end_reasons', 'taken as deliberate', 'end_reason') }}
+    from usable_subscriptions
+    where lapsed_at is not null and end_reason is not null and churn_kind is null
+
+    union all
+    {{ churn_finding('subscriptions', 'row repeated exactly', 'counted once', 'customer_id') }}
+    from (
+        select customer_id
+        from subscriptions
+        group by
+            customer_id, started_at, ended_at, end_reason,
+            monthly_price, notice_at, contract_ends_at
+        having count(*) > 1
+    ) as repeated
+
+    union all
+    {{ churn_finding('subscriptions', 'nothing has started or ended lately', 'later windows are not learnt from', 'known_until - 1') }}
+    from run
+    where reference_date - known_until > 31 and exists (select 1 from subscriptions)
 
     union all
     {{ churn_finding('contacts', 'no treatment', 'left out', 'customer_id') }}

@@ -83,3 +83,13 @@ models:
         description: Days before the date on which the customer was contacted.
       - name: days_since_last_contact
         description: Days since the last contact; null if there was none.
+      - name: subscription_tenure_days
+        description: Days since the first subscription started.
+      - name: monthly_price
+        description: The summed price of the subscriptions in force.
+      - name: days_to_contract_end
+        description: Days until the first of their contracts ends; negative once it has.
+      - name: earlier_lapses
+        description: Times that the customer was left without a subscription.
+      - name: has_given_notice
+        description: 1 if every subscription in force is under notice.

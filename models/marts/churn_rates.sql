@@ -1,6 +1,37 @@
-with history as (
+with outcomes as (
 
-    select * from {{ ref('churn_bandit', 'churn_risk_training') }}
+    select * from {{ ref('churn_bandit', 'churn_outcomes') }}
+
+),
+
+dates as (
+
+    select * from {{ ref('churn_bandit', 'churn_reference_dates') }}
+
+),
+
+observations as (
+
+    select * from {{ ref('churn_bandit', 'churn_observations') }}
+
+),
+
+history as (
+
+    select
+        outcomes.reference_date,
+        outcomes.churned,
+        outcomes.churn_kind
+    from outcomes
+    inner join dates on outcomes.reference_date = dates.reference_date
+    where dates.is_for_training
+    union all
+    select
+        reference_date,
+        1 - retained as churned,
+        case when retained = 0 then 'deliberate' end as churn_kind
+    from observations
+    where retained is not null
 
 ),
 
@@ -10,6 +41,10 @@ counted as (
         reference_date,
         cast(count(*) as integer) as customers,
         {{ churn_ratio('sum(churned)', 'count(*)') }} as churn_rate,
+        {% for kind in churn_kinds() %}
+            avg(cast(case when churn_kind = '{{ kind }}' then 1 else 0 end as double precision))
+                as {{ kind }}_rate,
+        {% endfor %}
         -- Agresti and Coull's adjustment keeps the interval honest near 0.
         {{ churn_ratio('sum(churned) + 1.353', 'count(*) + 2.706') }} as centre
     from history
@@ -31,5 +66,8 @@ select
     customers,
     churn_rate,
     greatest(centre - margin, 0) as churn_rate_lower,
-    least(centre + margin, 1) as churn_rate_upper
+    least(centre + margin, 1) as churn_rate_upper,
+    deliberate_rate,
+    incidental_rate,
+    involuntary_rate
 from margins

@@ -27,3 +27,12 @@ models:
       - name: churn_rate_upper
         data_type: double precision
         description: Upper end of its 90% interval.
+      - name: deliberate_rate
+        data_type: double precision
+        description: The part of churn_rate that treatments aim at; all of it without an end_reason.
+      - name: incidental_rate
+        data_type: double precision
+        description: The part due to circumstances, such as moving away.
+      - name: involuntary_rate
+        data_type: double precision
+        description: The part that the business ended, such as for non-payment.

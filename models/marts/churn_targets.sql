@@ -13,7 +13,8 @@ outcomes as (
 select
     active_clients.customer_id,
     active_clients.reference_date,
-    cast(outcomes.churned as integer) as churned
+    cast(outcomes.churned as integer) as churned,
+    cast(outcomes.churn_kind as text) as churn_kind
 from active_clients
 left join outcomes
     on

@@ -19,5 +19,9 @@ models:
       - name: churned
         data_type: integer
         description: >
-          1 if they made no purchase in the window from the date on, 0 if they did, null while that
-          window is open.
+          1 if they made no purchase in the window from the date on, or had no subscription in force
+          at its end; null while that window is open.
+      - name: churn_kind
+        data_type: text
+        description: >
+          For a churner: deliberate, or incidental or involuntary where the end_reason says so.

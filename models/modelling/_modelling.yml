@@ -2,6 +2,7 @@ models:
   - name: churn_risk_training
     description: >
       One row per past customer and date with a known outcome, from a log or a prepared table.
+      Sampled when there are many.
     data_tests:
       - churn_holds:
           name: churn_risk_training_is_labelled
@@ -9,7 +10,9 @@ models:
             condition: churned is not null
 
   - name: churn_uplift_training
-    description: One row per past decision with a known outcome, from a log or a prepared table.
+    description: >
+      One row per past decision with a known outcome, from a log or a prepared table. The largest
+      arms are sampled when there are many.
     data_tests:
       - churn_holds:
           name: churn_uplift_training_is_labelled

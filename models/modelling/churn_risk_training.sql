@@ -1,6 +1,18 @@
 {% if churn_has_input('observations') %}
     {% set observations = ref('churn_bandit', 'churn_observations') %}
 
+    with labelled as (
+
+        select * from {{ observations }} where retained is not null
+
+    ),
+
+    sampled as (
+
+        {{ churn_risk_sample('labelled') }}
+
+    )
+
     select
         customer_id,
         reference_date,
@@ -9,8 +21,7 @@
         0 as days_to_outcome,
         {{ churn_feature_columns(observations) }}
         1 - retained as churned
-    from {{ observations }}
-    where retained is not null
+    from sampled
 
 {% else %}
     {% set features = ref('churn_bandit', 'churn_features') %}
@@ -46,7 +57,7 @@
 
     ),
 
-    settled as (
+    labelled as (
 
         select
             outcomes.customer_id,
@@ -57,6 +68,12 @@
         from outcomes
         inner join dates on outcomes.reference_date = dates.reference_date
         where dates.is_for_training
+
+    ),
+
+    settled as (
+
+        {{ churn_risk_sample('labelled') }}
 
     ),
 

@@ -84,6 +84,8 @@ select
     run.reference_date,
     coalesce(candidates.own_value, customers.lifetime_value) as lifetime_value,
     customers.is_contactable,
+    {{ 'candidates.feature__has_given_notice = 1' if churn_has_input('subscriptions') else false }}
+        as has_given_notice,
     case
         when candidates.customer_id is null
             then

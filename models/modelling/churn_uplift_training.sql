@@ -11,29 +11,35 @@ with rounds as (
 
         select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
 
+    ),
+
+    decisions as (
+
+        select
+            observations.customer_id,
+            observations.reference_date,
+            coalesce(rounds.treatment, observations.treatment) as treatment,
+            coalesce(rounds.probability, observations.probability) as probability,
+            rounds.arm_probabilities,
+            coalesce(rounds.control_sampling_rate, 1) as control_sampling_rate,
+            observations.lifetime_value,
+            observations.window_revenue,
+            {{ churn_feature_columns(observations) }}
+            observations.retained
+        from {{ observations }} as observations
+        left join issued
+            on
+                observations.customer_id = issued.customer_id
+                and observations.reference_date = issued.reference_date
+        left join rounds
+            on issued.customer_id = rounds.customer_id and issued.reference_date = rounds.reference_date
+        where
+            observations.retained is not null
+            and (issued.customer_id is null or rounds.customer_id is not null)
+
     )
 
-    select
-        observations.customer_id,
-        observations.reference_date,
-        coalesce(rounds.treatment, observations.treatment) as treatment,
-        coalesce(rounds.probability, observations.probability) as probability,
-        rounds.arm_probabilities,
-        coalesce(rounds.control_sampling_rate, 1) as control_sampling_rate,
-        observations.lifetime_value,
-        observations.window_revenue,
-        {{ churn_feature_columns(observations) }}
-        observations.retained
-    from {{ observations }} as observations
-    left join issued
-        on
-            observations.customer_id = issued.customer_id
-            and observations.reference_date = issued.reference_date
-    left join rounds
-        on issued.customer_id = rounds.customer_id and issued.reference_date = rounds.reference_date
-    where
-        observations.retained is not null
-        and (issued.customer_id is null or rounds.customer_id is not null)
+    {{ churn_uplift_sample('decisions') }}
 
 {% else %}
 
@@ -49,7 +55,7 @@ with rounds as (
 
     ),
 
-    decisions as (
+    all_decisions as (
 
         select
             customer_id,
@@ -85,9 +91,15 @@ with rounds as (
 
     ),
 
+    decisions as (
+
+        {{ churn_uplift_sample('all_decisions') }}
+
+    ),
+
     outcomes as (
 
-        {{ churn_churned('decisions') }}
+        {{ churn_outcomes_of('decisions') }}
 
     ),
 
@@ -103,9 +115,11 @@ with rounds as (
         decisions.probability,
         decisions.arm_probabilities,
         decisions.control_sampling_rate,
+        decisions.arm_sampling_rate,
         decisions.lifetime_value,
         decisions.window_revenue,
-        1 - outcomes.churned as retained
+        -- Other kinds of churn are no failure of a treatment. Dropping them would bias its effect.
+        case when outcomes.churn_kind = 'deliberate' then 0 else 1 end as retained
     from decisions
     inner join outcomes
         on
@@ -115,5 +129,8 @@ with rounds as (
         on
             decisions.customer_id = features.customer_id
             and decisions.reference_date = features.reference_date
+    {% if churn_has_input('subscriptions') %}
+        where features.feature__has_given_notice = 0
+    {% endif %}
 
 {% endif %}

@@ -78,6 +78,7 @@ audience as (
     select
         customer_values.*,
         scoring.is_contactable,
+        scoring.has_given_notice,
         resting.is_treated as was_treated,
         {{ churn_hash_fraction("'holdout' || customer_values.customer_id") }}
         < {{ churn_setting('holdout_rate') }} as is_holdout
@@ -96,6 +97,7 @@ select
     is_holdout,
     case
         when not is_contactable then 'not contactable'
+        when has_given_notice then 'gave notice'
         when is_holdout then 'holdout'
         when was_treated then 'cooldown'
         when not was_treated then 'cooldown as a control'

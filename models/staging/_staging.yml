@@ -47,3 +47,13 @@ models:
     description: >
       One row per row of the eligibility input, under our names and types; empty if there is no such
       input.
+
+  - name: churn_stg_subscriptions
+    description: >
+      One row per row of the subscriptions input, under our names and types; empty if there is no
+      such input. Repeats are dealt with downstream.
+
+  - name: churn_stg_features
+    description: >
+      One row per row of the features input, under our names and types; empty if there is no
+      such input. Repeats are dealt with downstream.

@@ -25,6 +25,11 @@ models:
           arguments:
             columns: [customer_id]
 
+  - name: churn_event_history
+    description: >
+      One row per event, with what it adds to each window feature: an amount, or the date on which
+      the customer last saw the same value.
+
   - name: churn_outcomes
     description: One row per active client and reference date whose window has closed.
     data_tests:

@@ -42,6 +42,8 @@ unit_tests:
         rows:
           - {reference_date: 2024-01-31, window_end: 2024-02-29, is_closed: true}
           - {reference_date: 2024-02-29, window_end: 2024-03-29, is_closed: false}
+      - input: ref('churn_subscriptions')
+        rows: []
       - input: ref('churn_active_clients')
         format: csv
         rows: |

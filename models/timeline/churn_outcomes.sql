@@ -23,4 +23,4 @@ closed_windows as (
 
 )
 
-{{ churn_churned('closed_windows') }}
+{{ churn_outcomes_of('closed_windows') }}

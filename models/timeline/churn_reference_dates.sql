@@ -11,9 +11,10 @@ stepped as (
         run.data_start,
         run.data_end,
         run.known_until,
+        run.first_lapse_date,
         {{ churn_steps_before('run.reference_date', 'steps.step') }} as reference_date
     from run
-    cross join generate_series(0, 47) as steps (step)
+    cross join generate_series(0, {{ churn_limits().reference_dates - 1 }}) as steps (step)
     where run.data_start is not null
 
 ),
@@ -34,12 +35,14 @@ select
     window_end,
     step = 0 as is_decision_date,
     window_end <= data_end as is_closed,
-    coalesce(window_end <= known_until, false) as is_for_training,
+    coalesce(window_end <= known_until, false)
+    and coalesce({{ churn_steps_before('first_lapse_date', 1) }} <= reference_date, true)
+        as is_for_training,
     case
         when step = 0 and not coalesce(bool_or(window_end <= known_until) over (), false)
             then
-                'Events start on ' || data_start || ', too little history before '
+                'The data starts on ' || data_start || ', too little history before '
                 || reference_date || ' for one window of features and one closed window of '
-                || 'outcomes: load older events, or shorten churn_window_months.'
+                || 'outcomes: load older data, or shorten churn_window_months.'
     end as problem
 from dates

@@ -31,6 +31,7 @@ class Decisions:
     logged: NDArray[np.float64]
     logged_by_arm: NDArray[np.float64]  # for issued rounds; NaN elsewhere
     control_sampling_rate: NDArray[np.float64]
+    arm_sampling_rate: NDArray[np.float64]  # by arm: the share kept to bound the size of the fit
 
     @classmethod
     def from_frame(
@@ -41,8 +42,8 @@ class Decisions:
         control: str = "control",
     ) -> Self:
         """Read `treatment` and `retained`, and these where present: `customer_id`,
-        `reference_date`, `probability` (of the arm received), `arm_probabilities` (as in the log)
-        and `control_sampling_rate`.
+        `reference_date`, `probability` (of the arm received), `arm_probabilities` (as in the log),
+        `control_sampling_rate` and `arm_sampling_rate`.
 
         `treatments` adds arms that the frame does not hold.
         """
@@ -52,6 +53,7 @@ class Decisions:
             columns=["reference_date", "probability", "arm_probabilities", "control_sampling_rate"]
         )
         dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(UNDATED))
+        rates = frame.reindex(columns=["arm_sampling_rate"]).groupby(frame["treatment"]).max()
         return cls(
             features=frame[list(features)],
             treatments=names,
@@ -62,13 +64,16 @@ class Decisions:
             logged=optional["probability"].to_numpy(dtype=float),
             logged_by_arm=_parse_chances(optional["arm_probabilities"], names),
             control_sampling_rate=optional["control_sampling_rate"].fillna(1).to_numpy(dtype=float),
+            arm_sampling_rate=rates.reindex([control, *names])
+            .fillna(1)
+            .to_numpy(dtype=float)[:, 0],
         )
 
     def __getitem__(self, keep: NDArray[np.bool_]) -> Self:
         by_row = {
             one.name: getattr(self, one.name)[keep]
             for one in fields(self)
-            if one.name != "treatments"
+            if one.name not in ("treatments", "arm_sampling_rate")
         }
         return replace(self, **by_row)
 
@@ -83,6 +88,13 @@ class Decisions:
     def received(self) -> NDArray[np.float64]:
         """Rows by arms: 1 for the arm received."""
         return np.eye(self.arms)[self.arm]
+
+    @cached_property
+    def sampling_rate(self) -> NDArray[np.float64]:
+        """Rows by arms: the chance that the row would be here, had it got that arm."""
+        rates = np.tile(self.arm_sampling_rate, (len(self), 1))
+        rates[:, 0] *= self.control_sampling_rate
+        return rates
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -12,6 +12,7 @@ from scipy import special, stats
 FEATURE_PREFIX = "feature__"
 MAX_LEVELS = 20
 MIN_LEVEL_ROWS = 10
+MIN_LEVEL_SHARE = 0.002
 MIN_NUMERIC_SHARE = 0.95
 _KNOT_QUANTILES = np.linspace(0.005, 0.995, 199)
 
@@ -22,7 +23,7 @@ def display_name(feature: str) -> str:
 
 def _numbers(values: pd.Series) -> NDArray[np.float64]:
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(np.isfinite(numbers), numbers.clip(-1e100, 1e100), np.nan)
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _category_columns(feature: str, values: pd.Series) -> list[Curve | Indicator
     counts = _labels(values).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(counts) <= 2:
         counts = counts.iloc[1:]
-    common = counts[counts >= MIN_LEVEL_ROWS].head(MAX_LEVELS)
+    common = counts[counts >= max(MIN_LEVEL_ROWS, MIN_LEVEL_SHARE * len(values))].head(MAX_LEVELS)
     return [Indicator(feature, str(level), rows / len(values)) for level, rows in common.items()]
 
 

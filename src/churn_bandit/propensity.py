@@ -68,29 +68,25 @@ def estimate_propensities(
             decisions[~is_issued] if is_issued.any() else decisions, seed
         )
     own = by_arm[np.arange(len(decisions)), decisions.arm]
-    received = np.where(is_logged & ~is_issued, _rescale_logged(decisions, by_arm, own), own)
+    received = np.where(is_logged & ~is_issued, _rescale_logged(decisions, by_arm), own)
     return Propensities(by_arm, received, is_logged, *choose_bounds(decisions, bounds), method)
 
 
 def _issued_chances(decisions: Decisions) -> NDArray[np.float64]:
-    """The logged chances, given the rows that are here: some controls, and the arms carried out."""
+    """The logged chances, given the rows that are here: a sample, of the arms carried out."""
     is_present = pd.DataFrame(decisions.received).groupby(decisions.day).transform("max").to_numpy()
-    chances = decisions.logged_by_arm * is_present
-    chances[:, 0] *= decisions.control_sampling_rate
+    chances = decisions.logged_by_arm * is_present * decisions.sampling_rate
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def _rescale_logged(
-    decisions: Decisions, by_arm: NDArray[np.float64], estimated: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """A logged probability speaks of all customers, but only a sample of controls was kept."""
-    logged, rate = decisions.logged, decisions.control_sampling_rate
-    is_control = decisions.arm == 0
-    any_treatment = np.where(
-        is_control, 1 - logged, np.minimum(logged * (1 - by_arm[:, 0]) / estimated, 1)
-    )
-    rescaled = np.where(is_control, logged * rate, logged) / (rate + any_treatment * (1 - rate))
-    return np.asarray(rescaled)
+def _rescale_logged(decisions: Decisions, by_arm: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A logged probability speaks of all customers, but only a sample of each arm was kept."""
+    logged, rates = decisions.logged, decisions.sampling_rate
+    others = (1 - decisions.received) * by_arm.clip(min=1e-12)
+    others_rate = (others.sum(axis=1) + 1e-300) / ((others / rates).sum(axis=1) + 1e-300)
+    kept = logged * (decisions.received * rates).sum(axis=1)
+    rescaled = kept / (kept + (1 - logged) * others_rate)
+    return np.where((rates == 1).all(axis=1), logged, rescaled)
 
 
 def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:

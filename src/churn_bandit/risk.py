@@ -20,7 +20,6 @@ from churn_bandit.encoding import Encoder
 from churn_bandit.errors import ChurnError
 
 DEFAULT_LEARNER = "logistic_regression"
-_MAX_ROWS = 120_000
 _MIN_CLASS_ROWS = 20
 _METRICS = ["learner", "validation", "auc", "log_loss", "calibration_error", "test_rows"]
 
@@ -117,8 +116,6 @@ def _with_constant(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
 def fit_risk(history: pd.DataFrame, features: list[str], seed: int) -> RiskModel:
     """Fit on `customer_id`, `reference_date`, `window_end`, `churned`, the features, and
     `days_to_contact` and `days_to_outcome` (see `censoring`)."""
-    if len(history) > _MAX_ROWS:
-        history = history.sample(_MAX_ROWS, random_state=seed)
     encoder = Encoder.fit(history[features])
     matrix = _with_constant(encoder.transform(history[features]))
     customer = noise.hash_ids(history["customer_id"])

@@ -1,15 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.harness import RunFailed
 from tests.samples import FEATURES, campaign, log_inputs
-
-
-def refusal(project, select, **settings):
-    with pytest.raises(RunFailed) as failure:
-        project.run(select, **settings)
-    assert "Traceback" not in str(failure.value)
-    return str(failure.value)
 
 
 @pytest.fixture
@@ -35,11 +27,13 @@ def shop(project):
         ({"columns": {"events": {"amount": "total"}}}, "has no column total"),
         ({"purchase_events": ["it's bought"]}, "such as 'buy_order'"),
         ({"reference_date": "2026-01-01"}, "everyone would look like a churner"),
+        ({"end_reasons": {"incidental": ["moved"]}}, "write your end_reason first"),
+        ({"customer_attributes": ["plan"]}, "set churn_inputs.customers"),
         ({"window_months": 12}, "too little history"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_fix(shop, settings, message):
-    assert message in refusal(shop, "+churn_reference_dates", **settings)
+    assert message in shop.refusal("+churn_reference_dates", **settings)
 
 
 @pytest.mark.parametrize(
@@ -60,21 +54,29 @@ def test_a_bad_setting_is_named_with_its_fix(shop, settings, message):
             lambda rows: rows.assign(treatment=["Call", "call ", "x"]),
             "on rows that differ",
         ),
+        (
+            "treatments",
+            lambda rows: rows.assign(treatment=["a", "b", "Total"]),
+            "spreadsheet's sum",
+        ),
         ("contacts", lambda rows: rows.assign(probability=0), "probability has the value 0"),
+        ("contacts", lambda rows: rows.assign(probability=1.5), "probability has the value 1.5"),
+        ("contacts", lambda rows: rows.assign(treatment=rows.index % 60), "the limit is 50"),
+        ("events", lambda rows: rows[rows["event_at"] < "2025-03-01"], "has stopped loading"),
     ],
 )
 def test_a_bad_table_is_named_with_its_fix(shop, name, spoil, message):
     shop.load(**{name: spoil(log_inputs(customers=200)[name])})
-    assert message in refusal(shop, "+churn_run")
+    assert message in shop.refusal("+churn_arms")
 
 
 def test_a_missing_table_is_named(shop):
     shop.query("drop table raw.events")
-    assert "raw.events, is not a table or view" in refusal(shop, "+churn_stg_events")
+    assert "raw.events, is not a table or view" in shop.refusal("+churn_stg_events")
 
 
 def test_having_nobody_active_is_an_error(shop):
-    assert "nobody to decide on" in refusal(shop, "+churn_scoring", active_amount=1e9)
+    assert "nobody to decide on" in shop.refusal("+churn_scoring", active_amount=1e9)
 
 
 @pytest.mark.parametrize(
@@ -82,9 +84,10 @@ def test_having_nobody_active_is_an_error(shop):
     [
         ({}, "churn_feature_columns is not set"),
         ({"feature_columns": ["risk", "Retained"]}, "cannot be a feature"),
+        ({"feature_columns": [f"f{number}" for number in range(301)]}, "the limit is 300"),
         ({"feature_columns": ["age"]}, "has no column age"),
         ({"feature_columns": FEATURES, "control_treatment": "none"}, "one of control, email"),
     ],
 )
 def test_a_prepared_table_needs_features_and_controls(project, settings, message):
-    assert message in refusal(project.load(observations=campaign(100)), "+churn_run", **settings)
+    assert message in project.load(observations=campaign(100)).refusal("+churn_run", **settings)

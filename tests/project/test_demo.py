@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.harness import Project
+from churn_bandit.report.page import render
+from tests.harness import Project, assert_same
 
 BUDGET = 5000
 
@@ -81,3 +82,39 @@ def test_every_model_and_public_column_is_described(demo, nodes):
         described = {name for name, column in node["columns"].items() if column["description"]}
         assert set(demo.query(f"select * from {node['name']} limit 0")) <= described
         assert any(test["name"] == f"{node['name']}_grain" for test in nodes.values())
+
+
+def test_the_report_gives_the_plan_and_a_verdict(demo):
+    page = render(demo.report_tables())
+    treated = demo.table("churn_assignments")["priority"].count()
+    assert f"Contact {treated:,} of" in page
+    assert "The plan pays" in page
+    assert "simulated demo data" in page
+
+
+def test_ranking_by_uplift_reaches_persuadables_sooner_than_ranking_by_risk(demo):
+    pickup = demo.table("churn_type_pickup").query("decile == 3")
+    reached = pickup.groupby(["customer_type", "ranking"])["share_reached"].mean()
+    assert reached["persuadable", "uplift"] > reached["persuadable", "churn risk"] + 0.1
+    assert reached["lost cause", "uplift"] < reached["lost cause", "churn risk"]
+    true_uplift = demo.query("""
+        select types.customer_type, avg(true_uplift) as uplift
+        from churn_customer_types as types
+        join main_churn_demo.churn_demo_truth using (customer_id, treatment)
+        group by 1
+    """).set_index("customer_type")["uplift"]
+    assert true_uplift["persuadable"] > 0.05 > -0.05 > true_uplift["sleeping dog"]
+
+
+def test_postgres_gives_the_same_results(demo, postgres):
+    postgres.dbt("build", budget=BUDGET)
+    for name in ("churn_active_clients", "churn_targets", "churn_features"):
+        assert_same(postgres.table(name), demo.table(name))
+    ours, theirs = (one.table("churn_uplift_posteriors") for one in (postgres, demo))
+    assert ((ours["uplift_mean"] - theirs["uplift_mean"]).abs() / ours["uplift_sd"]).mean() < 0.15
+    ours, theirs = (one.table("churn_assignments")["treatment"] for one in (postgres, demo))
+    assert (ours == theirs).mean() >= 0.9
+    assert [len(rows) for rows in postgres.documented_queries()] == [
+        len(rows) for rows in demo.documented_queries()
+    ]
+    assert "The plan pays" in render(postgres.report_tables())

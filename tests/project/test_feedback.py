@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from churn_bandit.report.page import render
+
 CUSTOMERS, SAVED = 8000, 0.6
 MONTHS = pd.date_range("2024-01-01", periods=20, freq="MS")
 FIRST_ROUND, SKIPPED_ROUND = 9, 11
@@ -27,7 +29,8 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         if FIRST_ROUND <= month < FIRST_ROUND + 4:
             load()
             settings = {"reference_date": str(first.date()), "budget": 700, "default_value": 50}
-            project.dbt("build", "--select", "+churn_issued_assignments", issue=True, **settings)
+            command = "build" if month != SKIPPED_ROUND else "run"
+            project.dbt(command, "--select", "+churn_issued_assignments", issue=True, **settings)
             issued = project.table("churn_issued_assignments").query("treatment == 'call'")
             assert set(issued["reason"]) == {"pilot"}
             listed = issued["customer_id"].astype(int).to_numpy()
@@ -50,7 +53,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 6 else 0.02)
 
     load()
-    project.run("+churn_treatment_effects churn_propensity_weights", default_value=50)
+    project.run(default_value=50)
     delivery = project.table("churn_round_delivery")
     assert delivery["is_carried_out"].tolist() == [True, True, False, True]
     assert delivery["delivered"].between(0.6 * 700, 0.9 * 700).sum() == 3
@@ -64,3 +67,9 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     effect = project.table("churn_treatment_effects").iloc[0]
     assert np.mean(true_effects) > 0.08
     assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
+
+    total = project.table("churn_round_results").query("is_total").iloc[0]
+    assert total["customers_treated"] == 3 * 700
+    assert total["customers_saved_lower"] < sum(true_effects) < total["customers_saved_upper"]
+    assert all(len(answer) for answer in project.documented_queries())
+    assert "Against the holdout, closed rounds have netted" in render(project.report_tables())

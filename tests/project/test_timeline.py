@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from churn_bandit.report.page import render
 from tests.harness import assert_same
 from tests.pandas_timeline import timeline
 from tests.samples import marketplace
@@ -46,3 +47,6 @@ def test_bare_purchases_give_risk_scores_and_only_the_features_they_can(project)
         ("control", "no treatments")
     }
     assert "everyone is assigned control" in project.log
+    page = render(project.report_tables())
+    assert "Contact nobody this round" in page
+    assert "No evidence yet" in page

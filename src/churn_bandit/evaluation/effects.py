@@ -47,6 +47,7 @@ def average_effects(evidence: Evidence, scores: Scores) -> pd.DataFrame:
     rates = (
         pd.Series(decisions.retained).groupby(decisions.arm).mean().reindex(range(decisions.arms))
     )
+    stands_for = evidence.chance @ (1 / decisions.arm_sampling_rate)
     rows = []
     for arm, treatment in enumerate(decisions.treatments, start=1):
         is_comparable = scores.is_comparable(arm)
@@ -60,7 +61,7 @@ def average_effects(evidence: Evidence, scores: Scores) -> pd.DataFrame:
             "note": "too few comparable customers to tell",
         }
         if min(treated, controls) >= MIN_ARM_ROWS:
-            effect, lower, upper = clusters.mean(scores.uplift(arm), 1.0 * is_comparable)
+            effect, lower, upper = clusters.mean(scores.uplift(arm), stands_for * is_comparable)
             verdict = "helps" if lower > 0 else "harms" if upper < 0 else "inconclusive"
             row |= {"effect": effect, "effect_lower": lower, "effect_upper": upper, "note": verdict}
         rows.append(row)

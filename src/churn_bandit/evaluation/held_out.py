@@ -27,7 +27,7 @@ class HeldOut:
     observed_uplift: NDArray[np.float64]
     observed_retention: NDArray[np.float64]
     is_measured: NDArray[np.bool_]
-    # How many customers a row stands for, given the sampling of controls, and their chance then.
+    # How many customers a row stands for, given the sampling, and their chance then.
     population_weight: NDArray[np.float64]
     past_chance: NDArray[np.float64]
 
@@ -46,8 +46,9 @@ class HeldOut:
 
         untreated = np.broadcast_to(learnt.retention[:, :1], mean.shape)
         is_measured = scores.is_known[:, 1:] & scores.is_known[:, :1]
-        rate = decisions.control_sampling_rate.clip(min=_LEAST_SAMPLING_RATE)[:, None]
-        weight = np.broadcast_to(1 - chance[:, :1] + chance[:, :1] / rate, mean.shape)
+        least_rate = _LEAST_SAMPLING_RATE * decisions.arm_sampling_rate
+        unsampled = chance / np.maximum(decisions.sampling_rate, least_rate)
+        weight = np.broadcast_to(unsampled.sum(axis=1, keepdims=True).clip(min=1e-12), mean.shape)
         return cls(
             uplift_mean=mean,
             uplift_sd=sd,
@@ -58,7 +59,7 @@ class HeldOut:
             observed_retention=np.where(is_measured, scores.retention[:, 1:], untreated + mean),
             is_measured=is_measured,
             population_weight=weight,
-            past_chance=chance[:, 1:] / weight,
+            past_chance=unsampled[:, 1:] / weight,
         )
 
     def to_frame(self, index: int) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-BLUE, ORANGE, GREEN, GREY, PURPLE = "#1d5fa8", "#d9741a", "#2a8a5c", "#8a929c", "#8a5aa8"
+BLUE, ORANGE, GREEN, GREY = "#1d5fa8", "#d9741a", "#2a8a5c", "#8a929c"
 _POLICIES = {
     "churn_bandit": BLUE,
     "churn risk": ORANGE,
@@ -213,6 +213,9 @@ def churn_rate(axes: Axes, rates: pd.DataFrame) -> None:
     dates = pd.to_datetime(rates["reference_date"])
     middle, whiskers = _whiskers(rates, "churn_rate")
     axes.errorbar(dates, middle, whiskers, fmt="o-", color=BLUE, markersize=3)
+    if (rates["deliberate_rate"] < rates["churn_rate"] - 1e-9).any():
+        for kind, colour in (("deliberate", ORANGE), ("incidental", GREEN), ("involuntary", GREY)):
+            axes.plot(dates, rates[f"{kind}_rate"], color=colour, label=kind)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.tick_params(axis="x", rotation=45)
     axes.set(ylim=(0, None), ylabel="churned in the next window")

@@ -23,7 +23,8 @@ def money(value: float) -> str:
 
 
 def span(row: pd.Series, name: str) -> str:
-    return f"{money(row[name])} (90% interval {money(row[f'{name}_lower'])} to {money(row[f'{name}_upper'])})"
+    middle, lower, upper = (money(row[name + end]) for end in ("", "_lower", "_upper"))
+    return f"{middle} (90% interval {lower} to {upper})"
 
 
 def at_budget(tables: Tables) -> pd.DataFrame:
@@ -50,7 +51,8 @@ def verdict(tables: Tables) -> Verdict:
             "With no treatment on offer, or nobody free to be treated, there is no plan to value.",
         )
     ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
-    earned = f"Replayed on past campaigns that it had not seen, this policy nets {span(ours, 'net_profit')} a round"
+    nets = span(ours, "net_profit")
+    earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} a round"
     if ours["net_profit_lower"] <= 0:
         loses = ours["net_profit_upper"] < 0
         return Verdict(
@@ -61,7 +63,15 @@ def verdict(tables: Tables) -> Verdict:
             "experiment, and keep its budget small.",
         )
     against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
-    if risk["our_gain_lower"] <= 0:
+    # Risk targeting that spends the whole budget may be an easy rival; it could stop sooner.
+    cheaper = tables["policy_values"].query("policy == 'churn risk' and budget_multiple < 1")
+    thrifty = cheaper.loc[cheaper["net_profit"].idxmax()]
+    if thrifty["net_profit"] > max(risk["net_profit"], 0):
+        against += (
+            f" Held to a budget of {money(thrifty['budget'])}, that rival would net "
+            f"{money(thrifty['net_profit'])}."
+        )
+    if risk["our_gain_lower"] <= 0 or thrifty["net_profit"] >= ours["net_profit_lower"]:
         headline = (
             "The plan pays, but churn-risk targeting does as well, as far as the data can tell."
         )

@@ -50,7 +50,11 @@ def assign_treatments(
 ) -> Parts:
     settings, customers = Run.read(run), read(audience, ["customer_id"])
     catalogue = read(arms, ["treatment"]).query("is_assignable")
-    estimates = read(posteriors)
+    estimates = read(
+        posteriors.select(
+            "customer_id", "treatment", "uplift_mean", "uplift_sd", "retention_if_untreated"
+        )
+    )
     if catalogue.empty:
         log.info("everyone is assigned control: churn_inputs.treatments lists no active treatment")
         customers["excluded_because"] = "no treatments"

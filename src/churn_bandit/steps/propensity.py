@@ -7,6 +7,7 @@ from churn_bandit.decisions import Decisions
 from churn_bandit.evaluation.balance import propensity_diagnostics
 from churn_bandit.propensity import Propensities, choose_bounds, estimate_propensities
 from churn_bandit.steps.diagnostics import DIAGNOSTICS
+from churn_bandit.steps.feature_checks import check_against_treatment
 from churn_bandit.steps.history import read_history, to_decisions
 from churn_bandit.steps.run import Run
 from churn_bandit.steps.warehouse import (
@@ -43,7 +44,7 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
     )
     # An issued round shows its logged probability untouched; sampling goes into the weight.
     is_issued = past["arm_probabilities"].notna()
-    kept = np.where(decisions.arm == 0, decisions.control_sampling_rate, 1)
+    kept = (decisions.received * decisions.sampling_rate).sum(axis=1)
     yield (
         "weights",
         past.assign(
@@ -58,6 +59,7 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
     )
     measured = propensity_diagnostics(decisions, propensities, settings.control_treatment)
     yield "diagnostics", measured.assign(stage="propensity")
+    yield "diagnostics", check_against_treatment(decisions).assign(stage="features")
     for arm, name in enumerate([settings.control_treatment, *decisions.treatments]):
         yield (
             "arms",
@@ -73,7 +75,7 @@ def weigh_decisions(run: Relation, history: Relation) -> Parts:
 
 def read_propensities(relation: Relation, decisions: Decisions, run: Run) -> Propensities:
     """The inverse of `weigh_decisions`. An arm without history has propensity 0."""
-    fitted = read(relation, ["decision_id"])
+    fitted = read(relation.filter("part <> 'diagnostics'"), ["decision_id"])
     weights = fitted[fitted["part"] == "weights"]
     by_arm = (
         fitted[fitted["part"] == "arms"]

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from churn_bandit import noise
 from churn_bandit.evaluation.drift import feature_drift
 from churn_bandit.risk import fit_risk
 from churn_bandit.steps.diagnostics import DIAGNOSTICS
+from churn_bandit.steps.feature_checks import check_against_outcome
 from churn_bandit.steps.history import read_history
 from churn_bandit.steps.run import Run
 from churn_bandit.steps.warehouse import (
@@ -16,9 +18,11 @@ from churn_bandit.steps.warehouse import (
     Relation,
     feature_names,
     log,
-    read,
+    read_customers,
     step,
 )
+
+_DRIFT_ROWS = 20_000
 
 
 @step(
@@ -32,9 +36,10 @@ from churn_bandit.steps.warehouse import (
     **DIAGNOSTICS,
 )
 def score_risk(run: Relation, history: Relation, candidates: Relation) -> Parts:
-    past = read_history(history)
+    settings, past = Run.read(run), read_history(history)
+    yield "diagnostics", check_against_outcome(past, settings).assign(stage="features")
     log.info("fitting churn risk on %s rows", f"{len(past):,}")
-    model = fit_risk(past, feature_names(past), Run.read(run).seed)
+    model = fit_risk(past, feature_names(past), settings.seed)
     verdict = f"churn risk uses {model.learner}, " + (
         "the best of three out of time"
         if model.is_validated_out_of_time
@@ -42,16 +47,19 @@ def score_risk(run: Relation, history: Relation, candidates: Relation) -> Parts:
     )
     log.info(verdict)
 
-    customers = read(candidates, ["customer_id"])
-    yield (
-        "scores",
-        customers.assign(
-            churn_probability=model.predict(customers),
-            learner=model.learner,
-            is_validated_out_of_time=model.is_validated_out_of_time,
-        ),
-    )
-    yield "drift", feature_drift(model.encoder, past, customers)
+    sample = None
+    for customers in read_customers(candidates):
+        yield (
+            "scores",
+            customers.assign(
+                churn_probability=model.predict(customers),
+                learner=model.learner,
+                is_validated_out_of_time=model.is_validated_out_of_time,
+            ),
+        )
+        customers["luck"] = noise.uniform(noise.hash_ids(customers["customer_id"]), "drift")
+        sample = pd.concat([sample, customers]).nsmallest(_DRIFT_ROWS, "luck")
+    yield "drift", feature_drift(model.encoder, past, sample)
     grades = model.metrics.melt(["learner", "validation"], var_name="measure")
     yield (
         "diagnostics",

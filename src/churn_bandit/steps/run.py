@@ -25,6 +25,12 @@ class Run:
     exploration_rate: float
     propensity_bounds: tuple[float, float] | None
     propensity_method: Literal["clip", "trim"]
+    feature_columns: list[str]
+    customer_attributes: list[str]
+
+    @property
+    def listed_features(self) -> list[str]:
+        return self.feature_columns + self.customer_attributes
 
     @classmethod
     def read(cls, relation: Relation) -> Self:

@@ -101,6 +101,12 @@ def _diagnostics(model: UpliftModel) -> pd.DataFrame:
         {"metric": "ess", "value": convergence.effective_draws},
         {"metric": "divergences", "value": convergence.divergences},
         {"metric": "fitted_decisions", "value": len(model.decisions)},
+        *(
+            {"metric": "share_fitted", "treatment": treatment, "value": rate}
+            for treatment, rate in zip(
+                model.decisions.treatments, model.decisions.arm_sampling_rate[1:], strict=True
+            )
+        ),
     ]
     for arm, day in model.changes.items():
         treatment = model.decisions.treatments[arm - 1]

@@ -1,7 +1,16 @@
 """churn_fit_values"""
 
 from churn_bandit.steps.run import Run
-from churn_bandit.steps.warehouse import DATE, NUMBER, TEXT, Parts, Relation, read, step
+from churn_bandit.steps.warehouse import (
+    DATE,
+    NUMBER,
+    TEXT,
+    Parts,
+    Relation,
+    read,
+    read_customers,
+    step,
+)
 from churn_bandit.value import lifetime_multiple, lifetime_values
 
 
@@ -13,11 +22,13 @@ from churn_bandit.value import lifetime_multiple, lifetime_values
     window_revenue=NUMBER,
 )
 def value_customers(run: Relation, history: Relation, candidates: Relation) -> Parts:
-    settings, customers = Run.read(run), read(candidates, ["customer_id"])
+    settings = Run.read(run)
     multiple = lifetime_multiple(
-        retention=1 - read(history)["churned"].mean(),
+        retention=1 - read(history.select("churned"))["churned"].mean(),
         window_years=settings.window_length_in_days / 365.25,
         annual_discount=settings.annual_discount,
     )
-    values = lifetime_values(customers, multiple, settings.margin_rate, settings.default_value)
-    yield "values", customers.assign(**values)
+    money = candidates.select("customer_id", "reference_date", "lifetime_value", "window_revenue")
+    for customers in read_customers(money):
+        values = lifetime_values(customers, multiple, settings.margin_rate, settings.default_value)
+        yield "values", customers.assign(**values)

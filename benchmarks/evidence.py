@@ -1,0 +1,95 @@
+"""How often the 90% intervals of average effects and policy values cover the truth."""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+from threadpoolctl import threadpool_limits
+
+from benchmarks.tables import print_markdown
+from churn_bandit import noise
+from churn_bandit.decisions import Decisions
+from churn_bandit.evaluation.effects import Scores, average_effects
+from churn_bandit.evaluation.held_out import HeldOut
+from churn_bandit.evaluation.policy_values import OURS, Replay, policy_values
+from churn_bandit.policy.economics import Economics
+from churn_bandit.propensity import estimate_propensities
+from churn_bandit.uplift import fit_uplift
+
+COSTS = np.array([2.0, 5.0])
+
+
+def simulate(seed: int, rows: int, size: float) -> tuple[pd.DataFrame, np.ndarray]:
+    """A targeted campaign in which each customer comes up twice, and its true uplifts."""
+    rng, person = np.random.default_rng(seed), np.arange(rows) // 2
+    x = 0.8 * rng.normal(size=(4, rows))[:, person] + 0.6 * rng.normal(size=(4, rows))
+    stay = 0.25 + 0.4 * expit(1.5 * x[0]) + rng.choice([-0.12, 0.12], rows)[person]
+    uplift = size * np.column_stack([0.1 * np.tanh(x[1]) + 0.03, 0.18 * (x[2] > 0.3) - 0.02])
+    chance = softmax(np.column_stack([0 * x[0], -0.7 * x[0], 0.5 * x[3] - 0.5 * x[0]]), axis=1)
+    arm = (rng.random((rows, 1)) > chance.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    past = pd.DataFrame(x.T, columns=list("wxyz")).assign(
+        customer_id=person,
+        treatment=np.array(["control", "a", "b"])[arm],
+        retained=rng.random(rows) < stay + np.c_[0 * stay, uplift][np.arange(rows), arm],
+        lifetime_value=150 * rng.lognormal(0, 0.4, rows)[person],
+    )
+    return past, uplift
+
+
+def grade(seed: int, rows: int, size: float) -> pd.DataFrame:
+    """One row per interval: `what` it is for, its `lower` and `upper` end, and the `truth`."""
+    past, uplift = simulate(seed, rows, size)
+    decisions = Decisions.from_frame(past, list("wxyz"))
+    propensities = estimate_propensities(decisions, seed)
+    model = fit_uplift(decisions, propensities, seed)
+    scores = Scores.of(model.layer.evidence, model.out_of_fold.retention, propensities.lower)
+    effects = average_effects(model.layer.evidence, scores)
+    graded = [
+        (
+            "average effect",
+            row.effect_lower,
+            row.effect_upper,
+            uplift[scores.is_comparable(arm), arm - 1].mean(),
+        )
+        for arm, row in enumerate(effects.itertuples(), start=1)
+    ]
+
+    replay = Replay(
+        HeldOut.of(model, scores, seed),
+        Economics.of(past, pd.DataFrame({"cost": COSTS})),
+        is_allowed=np.ones_like(uplift, dtype=bool),
+        capacity=np.full(2, np.inf),
+        customers=noise.hash_ids(past["customer_id"]),
+        round_size=rows,
+        exploration_rate=0.05,
+        seed=seed,
+    )
+    profit = uplift * past[["lifetime_value"]].to_numpy() - COSTS
+    truth = {name: (plan * profit).sum() for name, plan in replay.graded_weights(rows).items()}
+    for row in policy_values(replay, rows).query("budget_multiple == 1").itertuples():
+        if row.policy != "nothing":
+            bounds = row.net_profit_lower, row.net_profit_upper
+            graded.append((f"profit: {row.policy}", *bounds, truth[row.policy]))
+        if row.policy == "churn risk":
+            bounds = row.our_gain_lower, row.our_gain_upper
+            graded.append(("our gain over churn risk", *bounds, truth[OURS] - truth[row.policy]))
+    return pd.DataFrame(graded, columns=["what", "lower", "upper", "truth"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--simulations", type=int, default=50)
+    count = parser.parse_args().simulations
+    threadpool_limits(1)
+    graded = pd.concat(
+        grade(seed + size * count, 6000, size).assign(campaign=name)
+        for size, name in enumerate(["no effect", "with an effect"])
+        for seed in range(count)
+    )
+    graded["covers"] = 1.0 * graded["truth"].between(graded["lower"], graded["upper"])
+    print_markdown("Coverage", graded.pivot_table("covers", "what", "campaign", margins=True))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import evidence
+from churn_bandit.decisions import Decisions
+from churn_bandit.evaluation.drift import feature_drift
+from churn_bandit.evaluation.effects import Scores, average_effects
+from churn_bandit.evaluation.gain_curves import gain_curve
+from churn_bandit.evaluation.realised import realised_results
+from churn_bandit.propensity import estimate_propensities
+from churn_bandit.uplift import layer
+from churn_bandit.uplift.contrast import Evidence
+from churn_bandit.uplift.sampler import Draws
+from tests.samples import FEATURES, campaign
+
+
+def test_intervals_cover_the_truth_and_our_policy_is_not_flattered(monkeypatch):
+    # Grading refits without the sampler, so it is skipped to afford more simulations.
+    monkeypatch.setattr(
+        layer,
+        "sample_until_converged",
+        lambda design, *_: (Draws(np.zeros((2, 2, len(design))), 0), None),
+    )
+    graded = pd.concat(evidence.grade(seed, 1500, size=seed % 2) for seed in range(14))
+    assert 0.8 < graded["truth"].between(graded["lower"], graded["upper"]).mean() < 0.98
+    ours = graded[graded["what"] == "profit: churn_bandit"]
+    errors = ((ours["lower"] + ours["upper"]) / 2 - ours["truth"]) / (ours["upper"] - ours["lower"])
+    assert abs(errors.mean()) < 0.2
+
+
+@pytest.fixture
+def trial():
+    rows = campaign(20_000, targeting=0)
+    rows["arm"] = 1 * (rows["treatment"] == "email")
+    share = rows["arm"].mean()
+    centred = rows["retained"] - rows["retained"].mean()
+    return rows.assign(observed=centred * (rows["arm"] - share) / (share * (1 - share)))
+
+
+def curve(rows, score):
+    columns = (score, "observed", "true_uplift", "arm")
+    return gain_curve(*(rows[name].to_numpy() for name in columns), rows.index.to_numpy())
+
+
+def test_gain_agrees_with_the_textbook_difference_in_means(trial):
+    ranked, drawn = trial.sort_values("fit", ascending=False), curve(trial, "fit")
+    for row in drawn.itertuples():
+        rates = ranked[: row.decile * 2000].groupby("arm")["retained"].mean()
+        assert row.gain == pytest.approx((rates[1] - rates[0]) * row.targeted_share, abs=0.001)
+    area = np.trapezoid(np.r_[0, drawn["gain"] - drawn["random_gain"]], dx=0.1)
+    assert drawn["auuc"][0] == pytest.approx(area, rel=0.05)
+
+
+def test_ties_and_row_order_change_nothing_and_a_constant_score_is_random(trial):
+    trial = trial.assign(coarse=trial["fit"].round(), constant=1.0)
+    shuffled = trial.sample(frac=1, random_state=0)
+    pd.testing.assert_frame_equal(curve(trial, "coarse"), curve(shuffled, "coarse"))
+    flat = curve(trial, "constant")
+    assert flat["gain"].to_numpy() == pytest.approx(flat["random_gain"].to_numpy())
+    assert flat["auuc"][0] == pytest.approx(0)
+
+
+def test_a_good_ranking_of_a_harmful_treatment_still_scores_well(trial):
+    harmful = curve(trial.assign(observed=trial["observed"] - 0.3), "fit")
+    assert harmful["gain"].iloc[-1] < 0 < harmful["auuc_lower"][0]
+    assert harmful["auuc"][0] == pytest.approx(curve(trial, "fit")["auuc"][0])
+
+
+def test_a_slice_without_controls_is_null_with_a_reason(trial):
+    top = curve(trial[(trial["fit"] < 0.5) | (trial["arm"] == 1)], "fit").iloc[0]
+    assert top[["gain", "observed_uplift"]].isna().all()
+    assert top["note"] == "no controls in this decile"
+
+
+@pytest.mark.parametrize("is_logged", [False, True])
+def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
+    past = campaign(40_000, targeting=0.7)
+    past["true_uplift"] += 0.15 * (past["risk"] > 0)
+    is_treated, luck = past["treatment"] == "email", np.random.default_rng(1).random((2, len(past)))
+    past["retained"] = luck[0] < past["true_untreated"] + is_treated * past["true_uplift"]
+    past["arm_sampling_rate"] = np.where(is_treated, 1, 0.2)
+    if is_logged:
+        past["probability"] = past["true_chance"].where(is_treated, 1 - past["true_chance"])
+    decisions = Decisions.from_frame(past[luck[1] < past["arm_sampling_rate"]], FEATURES)
+    weighed = Evidence.of(decisions, estimate_propensities(decisions, 0))
+    scores = Scores.of(weighed, np.full((len(decisions), 2), 0.6), np.zeros(2))
+    effect = average_effects(weighed, scores)["effect"][0]
+    assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.015)
+
+
+def test_realised_results_recover_a_planted_gain():
+    rng, rows = np.random.default_rng(0), 200_000
+    is_holdout = rng.random(rows) < 0.2
+    is_treated = ~is_holdout & (rng.random(rows) < 0.5)
+    outcomes = pd.DataFrame({"is_holdout": is_holdout, "is_treated": is_treated}).assign(
+        customer_id=np.arange(rows),
+        reference_date=pd.Timestamp("2025-01-01"),
+        expected_uplift=0.2 * is_treated,
+        expected_cost=2.0 * is_treated,
+        lifetime_value=100.0,
+        rounds_in_window=1,
+        retained=rng.random(rows) < 0.6 + 0.1 * is_treated,
+    )
+    total = realised_results(outcomes).iloc[-1]
+    assert total["net_profit"] == pytest.approx(8 * is_treated.sum(), rel=0.15)
+    assert total["predicted_net_profit"] == pytest.approx(18 * is_treated.sum())
+
+
+def test_drift_singles_out_the_feature_that_moved():
+    past, present = campaign(), campaign(seed=1)
+    encoder = Decisions.from_frame(past, FEATURES).encoder
+    drift = feature_drift(encoder, past, present.assign(fit=present["fit"] + 1))
+    assert drift.loc[drift["stability_index"] > 0.05, "feature"].tolist() == ["fit"]

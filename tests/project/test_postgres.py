@@ -1,0 +1,126 @@
+import datetime as dt
+import json
+import uuid
+from contextlib import closing
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from dbt.cli.main import dbtRunner
+
+from churn_bandit.postgres import Query, create_table
+from tests.harness import ROOT, assert_same
+from tests.postgres import PASSWORD, USER
+from tests.samples import CATALOGUE, marketplace
+
+
+def test_values_survive_the_trip_in_both_directions(postgres):
+    sent = pa.table(
+        {
+            'Mixed "Case" %s': ["", None, 'a,"b"\nc é\\', "\\."],
+            "float": [0.1 + 0.2, None, float("inf"), 1e-300],
+            "big": [2**63 - 1, None, 0, -1],
+            "flag": [True, None, False, True],
+            "day": [dt.date(2025, 2, 1), None, None, None],
+            "moment": pa.array(
+                [dt.datetime(2025, 2, 1, 3, 4, 5, 6)] * 4, pa.timestamp("us", "UTC")
+            ),
+            "nothing": pa.nulls(4, pa.string()),
+        }
+    )
+    with postgres.connect() as connection:
+        create_table(connection, "sent", sent)
+        assert Query(connection, "select * from sent").to_arrow_table().equals(sent)
+        assert Query(connection, "select nothing from sent").to_arrow_table().num_rows == 4
+
+
+def test_warehouse_types_and_mixed_case_names_arrive_intact(postgres):
+    known = uuid.uuid4()
+    postgres.execute(f"""
+        create materialized view "Orders" as select
+            9007199254740993 as "Customer_ID", '{known}'::uuid as "Order Id",
+            '2025-01-31 23:30-05'::timestamptz as "Event_At", 12.3456::numeric as "Amount",
+            17850::numeric(12, 2) as product_id, null::numeric as quantity
+    """)
+    postgres.inputs = {"events": "public.Orders"}
+    row = postgres.run("+churn_events").working("churn_events").iloc[0]
+    assert row[["customer_id", "purchase_id", "product_id", "amount", "event_at"]].tolist() == [
+        *("9007199254740993", str(known), "17850", 12.3456, pd.Timestamp("2025-02-01 04:30"))
+    ]
+
+
+def test_an_analysts_view_survives_a_rebuild_and_a_failure_changes_nothing(postgres):
+    events, settings = marketplace(400).events, {"margin_rate": 0.3, "budget": 100}
+    postgres.load(events=events.assign(amount=40, seller_id=None), treatments=CATALOGUE)
+    postgres.run("+churn_assignments", **settings).execute("""
+        create view calls as select * from churn_assignments;
+        create view history as select * from churn_assignment_log;
+        create view spend as select amount_bought from churn_features
+    """)
+    postgres.load(events=events.assign(amount=40))
+    postgres.dbt(
+        "run", "--full-refresh", "--select", "+churn_assignments", **settings | {"budget": 50}
+    )
+    calls, proposal = postgres.table("calls"), postgres.working("churn_fit_assignments")
+    assert 30 < calls["expected_cost"].sum() <= 50
+    assert postgres.table("history").empty
+    assert postgres.table("churn_features")["distinct_sellers"].min() >= 1
+
+    failing = "churn_settings churn_run churn_fit_assignments+"
+    assert "set churn_budget" in postgres.refusal(failing, margin_rate=0.3)
+    assert_same(postgres.working("churn_fit_assignments"), proposal)
+    assert_same(postgres.table("calls"), calls)
+
+
+@pytest.fixture
+def own_project(postgres):
+    """Runs dbt in a small project with one Python model, under a profile of the test's choosing."""
+    folder = postgres.folder
+    (folder / "models").mkdir()
+    (folder / "dbt_project.yml").write_text("name: own\nprofile: churn_bandit\n")
+    config = {"grants": {"select": ["postgres"]}, "persist_docs": {"relation": True}}
+    described = {"name": "who", "description": "It's me.", "config": config}
+    (folder / "models/who.yml").write_text(json.dumps({"models": [described]}))
+
+    def run(body="return None", *options, **profile):
+        (folder / "models/who.py").write_text(f"def model(dbt, session):\n    {body}\n")
+        login = {"host": "127.0.0.1", "port": postgres.port, "user": USER, "password": PASSWORD}
+        output = {"type": "churn_postgres", "dbname": postgres.database, "schema": "public"}
+        profiles = {"churn_bandit": {"target": "it", "outputs": {"it": login | output | profile}}}
+        (folder / "profiles.yml").write_text(json.dumps(profiles))
+        places = [
+            f"--{name}={folder}"
+            for name in ("project-dir", "profiles-dir", "log-path", "target-path")
+        ]
+        return dbtRunner().invoke(["run", *places, *options])
+
+    return run
+
+
+def test_python_tables_follow_the_profile_and_get_grants_and_docs(postgres, own_project):
+    role = f"role_{postgres.database}"
+    with closing(postgres.server(postgres.database)) as superuser:
+        superuser.cursor().execute(
+            f"create role {role}; grant {role} to {USER}; grant all on schema public to {role}"
+        )
+    body = (
+        "import pandas as pd; cursor = session.cursor(); "
+        "cursor.execute(\"select current_user, current_setting('search_path')\")\n"
+        "    return pd.DataFrame(cursor.fetchall(), columns=['who', 'path'])"
+    )
+    assert own_project(body, role=role, search_path="elsewhere").success
+    assert not own_project("return 1 / 0", role=role).success
+    assert not own_project(body, sslmode="require", retries=0).success
+    seen = postgres.query("""
+        select who, path, obj_description(pg_class.oid), cast(relacl as text)
+        from who, pg_class where relname = 'who'
+    """).iloc[0]
+    assert seen.tolist()[:3] == [role, "elsewhere", "It's me."]
+    assert "postgres=r" in seen["relacl"]
+    assert PASSWORD[:8] not in (postgres.folder / "dbt.log").read_text()
+
+
+def test_the_plain_adapter_is_told_the_one_word_to_change(own_project):
+    outcome = own_project("return None", f"--project-dir={ROOT}", type="postgres")
+    [failure] = [result for result in outcome.result.results if result.status != "skipped"]
+    assert "change type: postgres to type: churn_postgres" in failure.message

@@ -13,7 +13,7 @@ $(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 touch $@
 endef
 
-.PHONY: install run report test lint lock bench-uplift bench-loop
+.PHONY: install run report test lint lock bench-uplift bench-loop bench-evidence bench-scale
 
 install: .venv/.installed
 
@@ -43,6 +43,13 @@ bench-uplift: .venv-bench/.installed
 
 bench-loop: install
 	$(BIN)/python -m benchmarks.loop
+
+bench-evidence: install
+	$(BIN)/python -m benchmarks.evidence
+
+bench-scale: install .venv-bench/.installed
+	$(BIN)/python -m benchmarks.scale --parts duckdb million postgres bambi
+	.venv-bench/bin/python -m benchmarks.scale --parts forest
 
 .venv-bench/.installed: benchmarks/requirements.lock pyproject.toml
 	$(call set_up,.venv-bench)

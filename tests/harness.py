@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from churn_bandit.report.tables import fetch_tables
@@ -129,6 +130,7 @@ class Project:
                 self.messages.append(event.info.msg)
 
         outcome = dbtRunner(manifest=manifest, callbacks=[listen]).invoke(arguments)
+        DuckDBConnectionManager.close_all_connections()  # Frees the file for other processes.
         if not outcome.success:
             results = getattr(outcome.result, "results", [])
             failures = [

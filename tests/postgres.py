@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -63,15 +62,16 @@ def running_server():
 
 
 class PostgresProject(Project):
-    """Builds in a database of its own, as a user who is no superuser."""
+    """Builds in a fresh database, as a user who is no superuser."""
 
     target, schema = "postgres", "public"
 
     def __init__(self, folder, server, **options):
         super().__init__(folder, **options)
-        self.server, self.database = server, f"test_{uuid.uuid4().hex}"
+        self.server, self.database = server, "warehouse"
         with closing(server()) as connection:
             self.port = connection.info.port
+            connection.cursor().execute(f"drop database if exists {self.database} with (force)")
             connection.cursor().execute(f"create database {self.database} owner {USER}")
 
     @property

@@ -15,7 +15,7 @@
     {% if churn_setting('issue') %}
         {% set date = 'cast(' ~ churn_text(churn_setting('reference_date')) ~ ' as date)' %}
         {% if log != own %}
-            {% do run_query(churn_lock(log) ~ 'create schema if not exists ' ~ log.without_identifier()) %}
+            {% do run_query(churn_lock(log) ~ 'create schema if not exists ' ~ adapter.quote(log.schema)) %}
             {% do run_query('create table if not exists ' ~ log ~ ' as ' ~ churn_empty_log()) %}
         {% endif %}
         {% set is_issued = run_query(

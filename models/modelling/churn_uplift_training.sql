@@ -37,9 +37,15 @@ with rounds as (
             observations.retained is not null
             and (issued.customer_id is null or rounds.customer_id is not null)
 
+    ),
+
+    sampled as (
+
+        {{ churn_uplift_sample('decisions') }}
+
     )
 
-    {{ churn_uplift_sample('decisions') }}
+    select * from sampled
 
 {% else %}
 

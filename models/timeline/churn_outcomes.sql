@@ -21,6 +21,12 @@ closed_windows as (
     inner join dates on active_clients.reference_date = dates.reference_date
     where dates.is_closed
 
+),
+
+outcomes as (
+
+    {{ churn_outcomes_of('closed_windows') }}
+
 )
 
-{{ churn_outcomes_of('closed_windows') }}
+select * from outcomes

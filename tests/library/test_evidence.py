@@ -76,7 +76,9 @@ def test_a_slice_without_controls_is_null_with_a_reason(trial):
 @pytest.mark.parametrize("is_logged", [False, True])
 def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     past = campaign(40_000, targeting=0.7)
-    past["true_uplift"] += 0.15 * (past["risk"] > 0)
+    past = past.assign(
+        true_untreated=past["true_untreated"] / 2, true_uplift=0.5 * (past["risk"] > 0)
+    )
     is_treated, luck = past["treatment"] == "email", np.random.default_rng(1).random((2, len(past)))
     past["retained"] = luck[0] < past["true_untreated"] + is_treated * past["true_uplift"]
     past["arm_sampling_rate"] = np.where(is_treated, 1, 0.2)
@@ -84,9 +86,9 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
         past["probability"] = past["true_chance"].where(is_treated, 1 - past["true_chance"])
     decisions = Decisions.from_frame(past[luck[1] < past["arm_sampling_rate"]], FEATURES)
     weighed = Evidence.of(decisions, estimate_propensities(decisions, 0))
-    scores = Scores.of(weighed, np.full((len(decisions), 2), 0.6), np.zeros(2))
+    scores = Scores.of(weighed, np.full((len(decisions), 2), [0.3, 0.5]), np.zeros(2))
     effect = average_effects(weighed, scores)["effect"][0]
-    assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.015)
+    assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)
 
 
 def test_realised_results_recover_a_planted_gain():

@@ -19,7 +19,9 @@ INPUTS = {
 }
 FILES = {
     "seeds/offers.csv": "treatment,cost\nemail,0.5\ncall,12\n",
-    "models/sources.yml": "sources: [{name: shop, schema: raw, tables: [name: events, name: products]}]",
+    "models/sources.yml": """
+        sources: [{name: shop, schema: raw, tables: [name: events, name: products]}]
+    """,
     "models/stg_events.sql": "select * from {{ source('shop', 'events') }}",
     "models/unrelated.sql": "select 1 as one",
     "models/loyalty.sql": """

@@ -62,7 +62,7 @@ def test_a_bad_setting_is_named_with_its_fix(shop, settings, message):
         ("contacts", lambda rows: rows.assign(probability=0), "probability has the value 0"),
         ("contacts", lambda rows: rows.assign(probability=1.5), "probability has the value 1.5"),
         ("contacts", lambda rows: rows.assign(treatment=rows.index % 60), "the limit is 50"),
-        ("events", lambda rows: rows[rows["event_at"] < "2025-03-01"], "has stopped loading"),
+        ("events", lambda rows: rows[rows["event_at"] < "2025-02-01"], "has stopped loading"),
     ],
 )
 def test_a_bad_table_is_named_with_its_fix(shop, name, spoil, message):

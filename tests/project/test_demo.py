@@ -41,7 +41,6 @@ def test_assignments_earn_more_true_profit_than_chasing_the_highest_risks(demo):
         from main_churn_demo.churn_demo_truth as truth
         join main_churn_demo.churn_demo_treatments using (treatment)
         join churn_scores using (customer_id)
-        join churn_customer_values using (customer_id)
         join churn_assignments as assignments using (customer_id)
         order by churn_probability desc
     """)

@@ -28,9 +28,8 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     for month, first in enumerate(MONTHS[:17]):
         if FIRST_ROUND <= month < FIRST_ROUND + 4:
             load()
-            settings = {"reference_date": str(first.date()), "budget": 700, "default_value": 50}
-            command = "build" if month != SKIPPED_ROUND else "run"
-            project.dbt(command, "--select", "+churn_issued_assignments", issue=True, **settings)
+            settings = {"reference_date": str(first.date()), "budget": 500, "default_value": 50}
+            project.dbt("build", "--select", "+churn_issued_assignments", issue=True, **settings)
             issued = project.table("churn_issued_assignments").query("treatment == 'call'")
             assert set(issued["reason"]) == {"pilot"}
             listed = issued["customer_id"].astype(int).to_numpy()
@@ -56,7 +55,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     project.run(default_value=50)
     delivery = project.table("churn_round_delivery")
     assert delivery["is_carried_out"].tolist() == [True, True, False, True]
-    assert delivery["delivered"].between(0.6 * 700, 0.9 * 700).sum() == 3
+    assert delivery["delivered"].between(0.6 * 500, 0.9 * 500).sum() == 3
 
     weights = project.table("churn_propensity_weights").merge(project.table("churn_assignment_log"))
     assert len(weights) == len(project.table("churn_propensity_weights"))
@@ -69,7 +68,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
 
     total = project.table("churn_round_results").query("is_total").iloc[0]
-    assert total["customers_treated"] == 3 * 700
+    assert total["customers_treated"] == 3 * 500
     assert total["customers_saved_lower"] < sum(true_effects) < total["customers_saved_upper"]
     assert all(len(answer) for answer in project.documented_queries())
     assert "Against the holdout, closed rounds have netted" in render(project.report_tables())

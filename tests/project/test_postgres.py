@@ -98,7 +98,7 @@ def own_project(postgres):
 
 
 def test_python_tables_follow_the_profile_and_get_grants_and_docs(postgres, own_project):
-    role = f"role_{postgres.database}"
+    role = "transformer"
     with closing(postgres.server(postgres.database)) as superuser:
         superuser.cursor().execute(
             f"create role {role}; grant {role} to {USER}; grant all on schema public to {role}"

@@ -23,6 +23,7 @@ def test_timeline_equals_an_independent_computation(project, date):
     expected = expected.sort_values(["customer_id", "reference_date"], ignore_index=True)
 
     built = project.table("churn_features").merge(project.table("churn_targets"))
+    assert built.pop("churn_kind").notna().equals(built["churned"].eq(1).fillna(False).astype(bool))
     assert_same(built.astype({"churned": float}), expected, check_like=True)
     assert_same(
         project.table("churn_active_clients"),

@@ -103,7 +103,7 @@ class Segments:
 
 def _name_nodes(tree: Any, encoder: Encoder) -> NDArray[np.object_]:
     paths: dict[int, list[str]] = {0: []}
-    for node in np.flatnonzero(tree.children_left >= 0):
+    for node in np.flatnonzero(tree.children_left >= 0).tolist():
         column = encoder.columns[tree.feature[node]]
         for child, is_above in (
             (tree.children_left[node], False),

@@ -89,7 +89,7 @@ class Replay:
         fits = ((taken * self.offers.cost[order]).cumsum(axis=0) <= budget) & (
             taken.cumsum(axis=0) <= self.capacity
         )
-        return self._best_column(1.0 * (fits[np.argsort(order)] & self.is_allowed))
+        return self._best_column((fits[np.argsort(order)] & self.is_allowed).astype(float))
 
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""

@@ -71,7 +71,8 @@ def assign_treatments(
         log.info("this round is a randomised pilot: no campaign has a closed window yet")
     if estimates.empty:
         stays = 1 - read(scores, ["customer_id"])[["churn_probability"]].to_numpy()
-        beliefs = Beliefs(*np.zeros((2, len(customers), len(catalogue))), stays)
+        unknown = np.zeros((len(customers), len(catalogue)))
+        beliefs = Beliefs(unknown, unknown, stays)
     else:
         beliefs = Beliefs.of(estimates, customers["customer_id"], catalogue["treatment"])
 

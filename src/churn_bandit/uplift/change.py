@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import linalg, stats
 
 from churn_bandit.uplift.contrast import Contrast, Evidence
 
@@ -24,7 +24,7 @@ def first_day_after_change(
 
     def fit(side: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         # The ridge says that a multiple of the effect, or a shift in log-odds, is seldom beyond 3.
-        covariance = np.linalg.inv(weighted[side].T @ shapes[side] + np.eye(2) / 9)
+        covariance = linalg.inv(weighted[side].T @ shapes[side] + np.eye(2) / 9)
         return covariance @ weighted[side].T @ (contrast.outcome - shapes[:, 0])[side], covariance
 
     scores = {}

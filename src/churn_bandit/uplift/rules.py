@@ -101,7 +101,7 @@ def _shapes(knots: NDArray[np.float64]) -> list[NDArray[np.float64]]:
     away = knots - knots[3:-3:2, None]
     return [
         knots[None],
-        1.0 * (knots > knots[1:-2, None]),
+        (knots > knots[1:-2, None]).astype(float),
         np.vstack([np.tanh(1.3 * away), away.clip(min=0), away.clip(max=0)]),
         np.vstack([np.abs(away), away**2, np.exp(-(away**2))]),
     ]

@@ -24,7 +24,7 @@ def _features_at(date: str, schema: str) -> str:
     events = f"from {work}.churn_events where event_at < {day}"
     window = ", ".join(f"cast({sql} as float8) as {name}" for name, sql in _WINDOW.items())
     trends = ", ".join(
-        f"w.{name}, case when w.{name} > 0 then coalesce(r.{name}, 0) / w.{name} end as {name}_trend"
+        f"w.{name}, coalesce(r.{name}, 0) / case when w.{name} > 0 then w.{name} end {name}_trend"
         for name in _WINDOW
     )
     return f"""
@@ -61,7 +61,7 @@ def _features_at(date: str, schema: str) -> str:
 
 
 def compare(project: Project) -> pd.Series:
-    """After a build: seconds for our models alone and for the plain way, whose rows must be equal."""
+    """After a build: seconds for our models and for the plain way, whose rows must be equal."""
     ours = "churn_first_seen churn_event_history churn_active_clients churn_features"
     project.dbt("run", "--threads", "1", "--select", ours)
     results = json.loads((project.folder / "target/run_results.json").read_text())["results"]

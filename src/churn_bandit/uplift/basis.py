@@ -55,7 +55,7 @@ class Term:
     scale: float
     # Each key is a hyperparameter shared by the terms that name it; the value is its log spread.
     shrinks_with: dict[tuple[object, ...], float]
-    is_rough: bool = False
+    is_level: bool = False
 
 
 def evaluate(terms: list[Term], rows: Rows) -> NDArray[np.float64]:
@@ -96,7 +96,7 @@ def _level_terms(past: Rows) -> list[Term]:
         "share of churn": (lambda rows: 1 - rows.retention, _LEVEL * slope / churn / 2),
     }
     return [
-        Term(name, values, scale, {(name,): 0.7, (name, past.arm): 0.9})
+        Term(name, values, scale, {(name,): 0.7, (name, past.arm): 0.9}, is_level=True)
         for name, (values, scale) in shapes.items()
     ]
 
@@ -112,7 +112,6 @@ def _learner_terms(past: Rows) -> list[Term]:
             lambda rows: rows.learnt.effects[:, rows.arm - 1, index],
             _LEARNER,
             {(name,): 0.7, (name, past.arm): 0.5},
-            is_rough=True,
         )
 
     return [term(index, name) for index, name in enumerate(EFFECT_LEARNERS)]
@@ -131,7 +130,6 @@ def _rule_term(past: Rows, names: list[str], found: Found, index: int) -> Term:
         * past.slope.mean()
         / max((values - centre * base).std(), 1e-9),
         {("rule", past.arm, index): 0.3 + 0.1 * min(found.support[index], 7)},
-        is_rough=True,
     )
 
 

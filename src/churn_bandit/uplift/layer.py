@@ -18,8 +18,9 @@ from churn_bandit.uplift.sampler import Prior, compress
 _TERMS = 420
 _MAX_TERMS_EACH = 160
 _PROBE_ROWS = 2000
-# Where a search or a learner found shapes, it missed others: this share of the spread it found.
-_LACK_OF_FIT = 0.35
+# Where the fit found variation, it missed more: up to this share of the spread that it found, and
+# no more than this many coefficients, each too small to detect, could hide.
+_MISSED_SHARE, _MISSED_TERMS = 0.55, 50
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,12 @@ class _Regression:
         matrix = with_risk(decisions.matrix, learnt)
         dictionary = Dictionary.of(matrix)
 
+        contrasts = [Contrast.of(evidence, learnt.retention, arm) for arm in arms]
+        self.information = [contrast.precision.sum() for contrast in contrasts]
+
         def choose_terms(arm: int) -> list[Term]:
             past = Rows(decisions.matrix, learnt, arm)
-            contrast = Contrast.of(evidence, learnt.retention, arm)
-            found = find_rules(dictionary, matrix, past.slope, contrast, limit // 6)
+            found = find_rules(dictionary, matrix, past.slope, contrasts[arm - 1], limit // 6)
             return build_terms(past, [*encoder.names, "risk"], encoder.is_continuous, found, limit)
 
         self.terms = in_parallel(choose_terms, arms)
@@ -72,8 +75,10 @@ class _Regression:
         posteriors, start = [], 0
         for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
             own = slice(start, start := start + len(terms))
-            rough = basis @ (mean[own] * [term.is_rough for term in terms])
-            lack_of_fit = _LACK_OF_FIT**2 * rough.var() / rows.slope.mean()
+            variation = basis @ (mean[own] * [not term.is_level for term in terms])
+            missed = _MISSED_SHARE**2 * variation.var()
+            hidden = missed / (1 + missed * self.information[rows.arm - 1] / _MISSED_TERMS)
+            lack_of_fit = hidden / rows.slope.mean()
             posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
         return posteriors
 

@@ -30,10 +30,10 @@ crowding as (
         carried_out.reference_date,
         count(*) as rounds_in_window
     from carried_out
-    inner join carried_out as others
+    inner join carried_out as later
         on
-            carried_out.reference_date <= others.reference_date
-            and {{ churn_window_end('carried_out.reference_date') }} > others.reference_date
+            carried_out.reference_date <= later.reference_date
+            and {{ churn_window_end('carried_out.reference_date') }} > later.reference_date
     group by carried_out.reference_date
 
 ),

@@ -1,5 +1,6 @@
 {% set control = churn_setting('control_treatment') %}
 {% set purchase_events = churn_setting('purchase_events') %}
+{% set never_empty = ['events', 'subscriptions', 'observations', 'candidates'] %}
 
 with events as (
 
@@ -27,7 +28,7 @@ subscriptions as (
 
 problems as (
 
-    {% for input in ['events', 'subscriptions', 'observations', 'candidates'] if churn_has_input(input) %}
+    {% for input in never_empty if churn_has_input(input) %}
         select
             'The {{ input }} input is empty: '
             || 'load it, or correct churn_inputs.{{ input }}.' as problem

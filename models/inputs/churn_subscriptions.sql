@@ -46,10 +46,10 @@ lapses as (
     where
         not exists (
             select 1
-            from bridged as others
+            from bridged as other_plans
             where
-                others.customer_id = bridged.customer_id
-                and {{ churn_is_in_force('others', 'bridged.in_force_until') }}
+                other_plans.customer_id = bridged.customer_id
+                and {{ churn_is_in_force('other_plans', 'bridged.in_force_until') }}
         )
 
 )

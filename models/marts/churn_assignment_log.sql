@@ -40,7 +40,7 @@ select
     {{ churn_is_demo() }} as is_demo,
     -- The rest is not stored: it is what the invariants are checked against.
     arms.capacity,
-    (select count(*) from audience) as audience_size,
+    (select count(everyone.customer_id) from audience as everyone) as audience_size,
     (select count(*) from earlier_rounds) as earlier_rows,
     coalesce(
         arms.is_control

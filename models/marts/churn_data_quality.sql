@@ -45,7 +45,9 @@ findings as (
         from {{ input }}
         where customer_id is null
         union all
-        {{ churn_finding(input, 'no date, or one before 1971 or in the future', 'left out', moment) }}
+        {{ churn_finding(
+            input, 'no date, or one before 1971 or in the future', 'left out', moment
+        ) }}
         from {{ input }}
         where customer_id is not null and not coalesce({{ churn_is_plausible(moment) }}, false)
         union all
@@ -79,7 +81,9 @@ findings as (
     {% endfor %}
 
     union all
-    {{ churn_finding('subscriptions', 'end_reason not in churn_end_reasons', 'taken as deliberate', 'end_reason') }}
+    {{ churn_finding(
+        'subscriptions', 'end_reason not in churn_end_reasons', 'taken as deliberate', 'end_reason'
+    ) }}
     from usable_subscriptions
     where lapsed_at is not null and end_reason is not null and churn_kind is null
 
@@ -95,7 +99,10 @@ findings as (
     ) as repeated
 
     union all
-    {{ churn_finding('subscriptions', 'nothing has started or ended lately', 'later windows are not learnt from', 'known_until - 1') }}
+    {{ churn_finding(
+        'subscriptions', 'nothing has started or ended lately',
+        'later windows are not learnt from', 'known_until - 1'
+    ) }}
     from run
     where reference_date - known_until > 31 and exists (select 1 from subscriptions)
 
@@ -118,19 +125,25 @@ findings as (
 
     {% for input in ['contacts', 'observations'] %}
         union all
-        {{ churn_finding(input, 'treatment not in the catalogue', 'learnt from, never assigned', 'arms.treatment') }}
+        {{ churn_finding(
+            input, 'treatment not in the catalogue', 'learnt from, never assigned', 'arms.treatment'
+        ) }}
         from {{ input }}
         inner join arms on {{ churn_name_key(input ~ '.treatment') }} = arms.treatment_key
         where not arms.is_in_catalogue and not arms.is_control
     {% endfor %}
 
     union all
-    {{ churn_finding('observations', 'no treatment or no outcome', 'not learnt from', 'customer_id') }}
+    {{ churn_finding(
+        'observations', 'no treatment or no outcome', 'not learnt from', 'customer_id'
+    ) }}
     from observations
     where treatment is null or retained is null
 
     union all
-    {{ churn_finding('observations', 'dated on or after the decision', 'left out', 'observations.reference_date') }}
+    {{ churn_finding(
+        'observations', 'dated on or after the decision', 'left out', 'observations.reference_date'
+    ) }}
     from observations
     inner join run on observations.reference_date >= run.reference_date
 
@@ -140,7 +153,7 @@ findings as (
         from {{ input }}
         where
             customer_id is null
-            and (select count(others.customer_id) from {{ input }} as others) > 0
+            and (select count(all_rows.customer_id) from {{ input }} as all_rows) > 0
     {% endfor %}
 
     {% for input in ['products', 'customers', 'candidates'] %}

@@ -1,4 +1,4 @@
-with all_contacts as (
+with delivered as (
 
     select * from {{ ref('churn_bandit', 'churn_contacts') }}
 
@@ -31,16 +31,16 @@ run as (
 -- Delivering a round is no new decision, and those waiting for it are nobody's controls.
 contacts as (
 
-    select all_contacts.*
-    from all_contacts
+    select delivered.*
+    from delivered
     where
         not exists (
             select 1
             from rounds
             where
                 rounds.is_resting
-                and rounds.customer_id = all_contacts.customer_id
-                and {{ churn_belongs_to_round('all_contacts.contact_date', 'rounds.reference_date') }}
+                and rounds.customer_id = delivered.customer_id
+                and {{ churn_belongs_to_round('delivered.contact_date', 'rounds.reference_date') }}
         )
 
 ),
@@ -103,7 +103,9 @@ customer_days as not materialized (
         on
             customer_luck.customer_id = rounds.customer_id
             and rounds.is_resting
-            and {{ churn_belongs_to_round('campaign_days.reference_date', 'rounds.reference_date') }}
+            and {{ churn_belongs_to_round(
+                'campaign_days.reference_date', 'rounds.reference_date'
+            ) }}
     where
         rounds.customer_id is null
         and not coalesce(contacts.is_mixed, campaign_days.lists_its_controls)

@@ -8,7 +8,8 @@ with measured as (
         event_at,
         event_date,
         {% for feature in features %}
-            {{ feature.sum or churn_sort_key('customer_id', feature.distinct) }} as {{ feature.name }},
+            {{ feature.sum or churn_sort_key('customer_id', feature.distinct) }}
+                as {{ feature.name }},
         {% endfor %}
         {{ churn_sort_key('customer_id', 'case when is_purchase then event_date end') }}
             as purchase_day

@@ -36,7 +36,7 @@ subscription_days as (
 span as (
 
     select
-        greatest(min(event_date), (select min(days.event_date) from subscription_days as days))
+        greatest(min(event_date), (select min(seen.event_date) from subscription_days as seen))
             as data_start,
         least(max(event_date) + 1, {{ churn_today() }}) as data_end
     from event_days
@@ -62,16 +62,18 @@ run as (
         decided.*,
         -- Training stops here, so that nothing from the decision date on can reach a model.
         (
-            select max(days.event_date) + 1
-            from {{ labelled }} as days
-            where days.event_date < least(decided.reference_date, decided.data_end)
+            select max(seen.event_date) + 1
+            from {{ labelled }} as seen
+            where seen.event_date < least(decided.reference_date, decided.data_end)
         ) as known_until,
         -- A table may keep only recent leavers. The time before the first would look free of churn.
         (select cast(min(subscriptions.lapsed_at) as date) from subscriptions) as first_lapse_date,
         (
             select cast(max(contacts.contacted_at) as date)
             from contacts
-            where contacts.contacted_at < {{ 'decided.reference_date' if given_date else churn_today() }}
+            where
+                contacts.contacted_at
+                < {{ 'decided.reference_date' if given_date else churn_today() }}
         ) as last_contact_date
     from decided
 

@@ -16,6 +16,7 @@ from churn_bandit.uplift.sampler import Prior
 _LEVEL, _LINE, _CURVE, _RULE = 0.2, 0.018, 0.01, 0.02
 # The typical weight on a learner's prediction.
 _LEARNER = 0.15
+_CENTRING_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[
         def wave(values: NDArray[np.float64]) -> NDArray[np.float64]:
             return np.sqrt(2) * np.cos(np.pi * waves * special.ndtr(values / 1.4))
 
-        values = past.matrix[:, column]
+        values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
         line = np.polyfit(values, wave(values), 1)
         return Term(
             f"{names[column]}, curve {waves - 1}",

@@ -97,7 +97,7 @@ def _shapes(knots: NDArray[np.float64]) -> list[NDArray[np.float64]]:
     if len(knots) <= 2:
         return [knots[None]]
     if len(knots) <= 6:
-        return [knots[None], 1.0 * (knots > knots[:-1, None])]
+        return [knots[None], (knots > knots[:-1, None]).astype(float)]
     away = knots - knots[3:-3:2, None]
     return [
         knots[None],

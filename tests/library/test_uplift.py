@@ -17,19 +17,18 @@ def fit(past, features=FEATURES, treatments=()):
     return fit_uplift(decisions, estimate_propensities(decisions, 0), 0)
 
 
-def test_a_rough_effect_is_found_and_covered():
-    rough = campaigns.rough(np.random.default_rng(0))
-    posteriors, truth = fit(rough.past, rough.features).predict(rough.future), rough.uplift[:, 0]
-    assert np.var(posteriors["uplift_mean"] - truth) < truth.var() / 2
-    assert (
-        posteriors["uplift_lower"].le(truth).mul(posteriors["uplift_upper"] >= truth).mean() > 0.75
-    )
-    for column in ("uplift_lower", "uplift_mean", "uplift_upper"):
-        assert (
-            (posteriors["retention_if_untreated"] + posteriors[column])
-            .between(-1e-9, 1 + 1e-9)
-            .all()
-        )
+def test_rough_effects_are_found_and_covered():
+    coverage = []
+    for seed in range(3):  # One campaign's customers share their errors, so its coverage swings.
+        rough = campaigns.rough(np.random.default_rng(seed))
+        posteriors = fit(rough.past, rough.features).predict(rough.future)
+        lower, mean, upper = (posteriors[f"uplift_{end}"] for end in ("lower", "mean", "upper"))
+        truth = rough.uplift[:, 0]
+        assert np.var(mean - truth) < truth.var() / 2
+        for uplift in (lower, mean, upper):
+            assert (posteriors["retention_if_untreated"] + uplift).between(-1e-9, 1 + 1e-9).all()
+        coverage.append(((lower <= truth) & (truth <= upper)).mean())
+    assert np.mean(coverage) > 0.75
 
 
 def test_strong_targeting_without_an_effect_leaves_uplift_near_zero():

@@ -17,9 +17,6 @@ from churn_bandit.policy.pilot import pilot_probabilities, play_pilot
 from churn_bandit.policy.probabilities import arm_probabilities
 from churn_bandit.policy.thompson import Luck, Offers, play
 
-# Controls who rest through the window, as the comparison, for each similar customer treated.
-_RESTING_CONTROLS = 2
-
 
 @dataclass(frozen=True)
 class Rules:
@@ -121,8 +118,8 @@ def assign(
         np.where((is_wanted & has_room).any(axis=1), "over budget", "over capacity"),
     )
     sampled = beliefs.mean + beliefs.sd * luck.normal * np.sign(economics.value_per_uplift)
-    treated_chance = chances[:, 1:].sum(axis=1)
-    rest_chance = np.minimum(_RESTING_CONTROLS * treated_chance / chances[:, 0].clip(min=1e-12), 1)
+    # For each customer treated, one like them rests through the window as the comparison.
+    rest_chance = np.minimum(chances[:, 1:].sum(axis=1) / chances[:, 0].clip(min=1e-12), 1)
     return pd.DataFrame(
         {
             "customer_id": customers["customer_id"],

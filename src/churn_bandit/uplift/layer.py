@@ -19,8 +19,8 @@ _TERMS = 420
 _MAX_TERMS_EACH = 160
 _PROBE_ROWS = 2000
 # Where the fit found variation, it missed more: up to this share of the spread that it found, and
-# no more than this many coefficients, each too small to detect, could hide.
-_MISSED_SHARE, _MISSED_TERMS = 0.55, 50
+# no more than this many coefficients per column, each too small to detect, could hide.
+_MISSED_SHARE, _MISSED_TERMS = 0.7, 1.5
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ class _Regression:
             own = slice(start, start := start + len(terms))
             variation = basis @ (mean[own] * [not term.is_level for term in terms])
             missed = _MISSED_SHARE**2 * variation.var()
-            hidden = missed / (1 + missed * self.information[rows.arm - 1] / _MISSED_TERMS)
+            places = _MISSED_TERMS * rows.matrix.shape[1]
+            hidden = missed / (1 + missed * self.information[rows.arm - 1] / places)
             lack_of_fit = hidden / rows.slope.mean()
             posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
         return posteriors

@@ -40,7 +40,7 @@ def build(project: Project, dataset: Dataset) -> pd.Series:
         _, status, usage = os.wait4(run.pid, 0)
     seconds = time.perf_counter() - started
     if status:
-        sys.exit((project.folder / "output.txt").read_text())
+        sys.exit((project.folder / "output.txt").read_text()[-3000:])
     results = json.loads((project.folder / "target/run_results.json").read_text())["results"]
     models = {
         result["unique_id"].split(".")[2]: result["execution_time"]

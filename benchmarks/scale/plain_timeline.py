@@ -63,7 +63,7 @@ def _features_at(date: str, schema: str) -> str:
 def compare(project: Project) -> pd.Series:
     """After a build: seconds for our models and for the plain way, whose rows must be equal."""
     ours = "churn_first_seen churn_event_history churn_active_clients churn_features"
-    project.dbt("run", "--threads", "1", "--select", ours)
+    project.dbt("run", "--quiet", "--threads", "1", "--select", ours)
     results = json.loads((project.folder / "target/run_results.json").read_text())["results"]
     dates = project.query(
         f"select reference_date from {project.schema}_churn_work.churn_reference_dates"

@@ -1,8 +1,8 @@
 {#
     Features for each row of a relation of customer_id, reference_date and known_before, the
-    moment from which events are unseen.
+    moment from which events are unseen. `among` spares the events of other customers a join.
 #}
-{% macro churn_features_of(moments, prefix='') %}
+{% macro churn_features_of(moments, prefix='', among='true') %}
     {% set events = ref('churn_bandit', 'churn_events') %}
     {% set history = ref('churn_bandit', 'churn_event_history') %}
     {% set contacts = ref('churn_bandit', 'churn_contacts') %}
@@ -40,7 +40,7 @@
             periods.recently,
             history.*
         from periods
-        inner join {{ history }} as history
+        inner join (select * from {{ history }} where {{ among }}) as history
             on periods.customer_id = history.customer_id and periods.known_before > history.event_at
 
     ),

@@ -1,3 +1,4 @@
+{{ config(post_hook='{{ churn_bandit.churn_add_other_batches() }}') }}
 {% set events = ref('churn_bandit', 'churn_events') %}
 {% set features = churn_available(churn_window_features(), events) %}
 
@@ -14,6 +15,7 @@ with measured as (
         {{ churn_sort_key('customer_id', 'case when is_purchase then event_date end') }}
             as purchase_day
     from {{ events }}
+    where {{ churn_in_first_batch('customer_id', events) }}
 
 )
 

@@ -7,7 +7,7 @@ import pytest
 from dbt.cli.main import dbtRunner
 
 from churn_bandit.report.page import render
-from tests.harness import ROOT
+from tests.harness import ROOT, assert_same
 from tests.samples import log_inputs
 
 INPUTS = {
@@ -32,6 +32,11 @@ FILES = {
         {% macro default__churn_active(customer_dates) %}
             select * from ({{ churn_bandit.default__churn_active(customer_dates) }}) as ours
             where customer_id not like '%7'
+        {% endmacro %}
+    """,
+    "macros/batches.sql": """
+        {% macro default__churn_batch_size() %}
+            {{ return(var('churn_rows_in_a_batch', 1000000)) }}
         {% endmacro %}
     """,
 }
@@ -87,6 +92,17 @@ def test_without_inputs_they_get_a_message_and_no_demo(consumer):
     configure(consumer.project_dir)
     assert "churn_inputs names no data" in consumer.refusal("+package:churn_bandit")
     assert "churn_demo" not in consumer.log
+
+
+@pytest.mark.parametrize("warehouse", ["project"], indirect=True)
+def test_features_built_in_batches_are_the_same(consumer):
+    consumer.dbt("seed")
+    whole = consumer.run("+churn_features").table("churn_features")
+    rebuilt = consumer.dbt(
+        "run", "--select", "churn_event_history churn_features", rows_in_a_batch=9000
+    )
+    assert all("batch of" in result.node.compiled_code for result in rebuilt.result.results)
+    assert_same(consumer.table("churn_features"), whole)
 
 
 def test_a_library_of_another_version_is_named(project, monkeypatch):

@@ -19,14 +19,14 @@ from churn_bandit import noise
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Past this many rows two thirds of the data teach a learner nearly as much as four fifths.
+# With many rows, part of the data teaches a learner nearly as much, and longer steps do no harm.
 _MANY_ROWS = 40_000
 _STOPPING_SHARE = 0.15
 
 
 def assign_folds(keys: NDArray[np.uint64], seed: int) -> NDArray[np.intp]:
     """Deal customers into folds of equal size."""
-    folds = 3 if len(keys) > _MANY_ROWS else 5
+    folds = 5 if len(keys) <= _MANY_ROWS else 3 if len(keys) <= 3 * _MANY_ROWS else 2
     _, rank = np.unique(noise.uniform(keys, seed, "fold"), return_inverse=True)
     return rank % folds
 
@@ -61,9 +61,10 @@ def fit_boosting(
         stops[np.unique(target, return_index=True)[1]] = False  # Every class is seen in fitting.
     # Features have about unit spread. Rounded, they spare scikit-learn its slow weighted binning.
     matrix = np.round(matrix * 16) / 16
+    stride = float(np.clip(len(target) / _MANY_ROWS, 1, 2))
     defaults = {
-        "learning_rate": 0.1,
-        "max_iter": 300,
+        "learning_rate": 0.1 * stride,
+        "max_iter": int(300 / stride),
         "max_leaf_nodes": 8,
         "min_samples_leaf": 40,
         "l2_regularization": 5.0,

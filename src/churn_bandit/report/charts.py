@@ -78,7 +78,8 @@ def _whiskers(rows: pd.DataFrame, name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _label_rows(axes: Axes, names: pd.Series) -> np.ndarray:
-    labels = [textwrap.fill(str(name), 24, max_lines=4 if len(names) < 6 else 1) for name in names]
+    lines = 4 if len(names) < 6 else 2 if len(names) < 14 else 1
+    labels = [textwrap.fill(str(name).replace("_", " "), 26, max_lines=lines) for name in names]
     places = -np.arange(len(names))
     axes.set_yticks(places, labels, fontsize=9 if len(names) < 14 else 6)
     axes.set_ylim(-len(names) + 0.5, 0.5)

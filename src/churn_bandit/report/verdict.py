@@ -53,6 +53,14 @@ def verdict(tables: Tables) -> Verdict:
     ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
     nets = span(ours, "net_profit")
     earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} a round"
+    against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
+    if risk["our_gain_upper"] < 0 < risk["net_profit"]:
+        headline = (
+            "The plan pays, but churn-risk targeting did better."
+            if ours["net_profit_lower"] > 0
+            else "The evidence is inconclusive, and churn-risk targeting did better."
+        )
+        return Verdict("poor", headline, f"{earned}. {against}")
     if ours["net_profit_lower"] <= 0:
         loses = ours["net_profit_upper"] < 0
         return Verdict(
@@ -62,7 +70,6 @@ def verdict(tables: Tables) -> Verdict:
             f"{earned}. That does not show it beating doing nothing: treat this round as an "
             "experiment, and keep its budget small.",
         )
-    against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
     # Risk targeting that spends the whole budget may be an easy rival; it could stop sooner.
     cheaper = tables["policy_values"].query("policy == 'churn risk' and budget_multiple < 1")
     thrifty = cheaper.loc[cheaper["net_profit"].idxmax()]

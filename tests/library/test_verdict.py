@@ -1,0 +1,38 @@
+import pandas as pd
+import pytest
+
+from churn_bandit.report.verdict import verdict
+
+
+def row(policy, profit, gain, multiple=1.0):
+    estimates = {
+        name + end: middle + margin
+        for name, middle in (("net_profit", profit), ("our_gain", gain))
+        for end, margin in (("", 0), ("_lower", -100), ("_upper", 100))
+    }
+    return {"policy": policy, "budget_multiple": multiple, "budget": 50 * multiple} | estimates
+
+
+@pytest.mark.parametrize(
+    ("ours", "risk", "cheaper_risk", "headline"),
+    [
+        (900, 300, 200, "The plan pays, and beats churn-risk targeting"),
+        (900, 850, 200, "churn-risk targeting does as well"),
+        (900, 300, 850, "churn-risk targeting does as well"),
+        (300, 900, 200, "The plan pays, but churn-risk targeting did better"),
+        (50, 900, 200, "inconclusive, and churn-risk targeting did better"),
+        (50, 0, 0, "The evidence is inconclusive."),
+        (-300, -300, 0, "may well lose money"),
+    ],
+)
+def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
+    values = [
+        row("churn_bandit", ours, 0),
+        row("churn risk", risk, ours - risk),
+        row("churn risk", cheaper_risk, 0, multiple=0.5),
+    ]
+    tables = {
+        "policy_values": pd.DataFrame(values),
+        "treatment_effects": pd.DataFrame({"effect": [0.1]}),
+    }
+    assert headline in verdict(tables).headline

@@ -10,7 +10,6 @@ import numpy as np
 from joblib import cpu_count
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
@@ -39,10 +38,14 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread.
             return work(item)
 
-    with warnings.catch_warnings(), pools.limit(limits=1, user_api="blas"):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        with ThreadPoolExecutor(cpu_count()) as executor:
-            return list(executor.map(on_one_core, items))
+    # Learners are stopped early on purpose, and warn of it. A filter would not hold, since
+    # scikit-learn resets the filters from its threads.
+    with (
+        warnings.catch_warnings(record=True),
+        pools.limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(cpu_count()) as executor,
+    ):
+        return list(executor.map(on_one_core, items))
 
 
 def fit_boosting(

@@ -13,8 +13,9 @@ from churn_bandit.uplift.sampler import Draws, Prior, sample
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 200
 MAX_DIVERGENT_SHARE = 0.01
-# Draws per chain, and the acceptance rate aimed at.
-ATTEMPTS = [(1000, 0.9), (3000, 0.98)]
+# Draws per chain, and the acceptance rate aimed at. The last is for a strong effect that two sets
+# of terms explain equally well: a chain crosses between them only now and then.
+ATTEMPTS = [(1000, 0.9), (3000, 0.98), (15_000, 0.95)]
 _PROBES = 40
 
 log = logging.getLogger("churn_bandit")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,12 @@ def _timed(work: Callable[[], object]) -> tuple[float, object]:
 
 def against_the_forest() -> pd.DataFrame:
     campaign = campaigns.smooth(np.random.default_rng(0), rows=300_000)
+    forest = partial(methods.econml_forest, trees=100)  # EconML's default, and the harder to beat.
     measured = {}
-    for name, method in (("ours", methods.churn_bandit), ("the other", methods.econml_forest)):
+    for name, method in (("ours", methods.churn_bandit), ("the other", forest)):
         task = methods.Task(campaign.past, campaign.future, seed=0, cores=cpu_count())
         with threadpool_limits(1 if name == "ours" else None, "blas"):  # As in a dbt run.
-            seconds, estimate = _timed(lambda method=method, task=task: method(task))
+            seconds, estimate = _timed(partial(method, task))
         measured[name] = {
             "300,000 decisions against CausalForestDML, seconds": seconds,
             "the same, root PEHE in points": 100 * scoring.score(estimate, campaign)["root_pehe"],

@@ -170,14 +170,14 @@ def econml_linear_dr(task: Task) -> Estimate:
     return _econml(learner, task)
 
 
-def econml_forest(task: Task) -> Estimate:
+def econml_forest(task: Task, trees: int = 200) -> Estimate:
     from econml.dml import CausalForestDML
 
     learner = CausalForestDML(
         model_y=task.boosting(),
         model_t=task.boosting(classify=True, is_gentle=True),
         discrete_treatment=True,
-        n_estimators=200,
+        n_estimators=trees,
         min_samples_leaf=int(np.clip(len(task.past) / 300, 10, 100)),
         cv=3,
         n_jobs=task.cores,

@@ -32,6 +32,7 @@ def measure_builds(part: str, data: Path) -> None:
                 project = PostgresProject(folder, server) if server else Project(folder)
                 builds.load(project, dataset, data)
                 times[name] = builds.build(project, dataset)
+                print(f"{part}, {name}: {times[name][builds.TOTAL]:.0f} s", flush=True)
                 if dataset == MEDIUM:
                     timeline = plain_timeline.compare(project).to_frame(
                         "features of 100,000 customers"

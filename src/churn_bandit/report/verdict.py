@@ -73,12 +73,14 @@ def verdict(tables: Tables) -> Verdict:
     # Risk targeting that spends the whole budget may be an easy rival; it could stop sooner.
     cheaper = tables["policy_values"].query("policy == 'churn risk' and budget_multiple < 1")
     thrifty = cheaper.loc[cheaper["net_profit"].idxmax()]
+    is_close = thrifty["net_profit"] >= ours["net_profit_lower"]
     if thrifty["net_profit"] > max(risk["net_profit"], 0):
         against += (
             f" Held to a budget of {money(thrifty['budget'])}, that rival would net "
-            f"{money(thrifty['net_profit'])}."
+            f"{money(thrifty['net_profit'])}"
+            + (", which this plan cannot be shown to beat." if is_close else ".")
         )
-    if risk["our_gain_lower"] <= 0 or thrifty["net_profit"] >= ours["net_profit_lower"]:
+    if risk["our_gain_lower"] <= 0 or is_close:
         headline = (
             "The plan pays, but churn-risk targeting does as well, as far as the data can tell."
         )

@@ -1,5 +1,5 @@
 name: churn_bandit
-version: "0.1.0"
+version: "0.2.0"
 config-version: 2
 profile: churn_bandit
 require-dbt-version: [">=1.11.6", "<2.0.0"]

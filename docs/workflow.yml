@@ -3,8 +3,12 @@ name: retention
 
 on:
   pull_request:
+  workflow_dispatch:
   schedule:
-    - cron: "0 6 1 * *"
+    # GitHub delays, and may drop, jobs that are due on the hour.
+    - cron: "23 6 1 * *"
+
+concurrency: retention-${{ github.event.number || 'issue' }}
 
 jobs:
   build:
@@ -14,7 +18,7 @@ jobs:
       PGUSER: ${{ secrets.PGUSER }}
       PGPASSWORD: ${{ secrets.PGPASSWORD }}
       PGDATABASE: ${{ secrets.PGDATABASE }}
-      DBT_SCHEMA: ${{ github.event_name == 'schedule' && 'analytics' || format('pr_{0}', github.event.number) }}
+      DBT_SCHEMA: ${{ github.event_name != 'pull_request' && 'analytics' || format('pr_{0}', github.event.number) }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -30,7 +34,7 @@ jobs:
 
       # The date is the first of the month, so running this again issues nothing new.
       - name: Issue this month's round
-        if: github.event_name == 'schedule'
+        if: github.event_name != 'pull_request'
         run: |
           dbt build -s +package:churn_bandit \
             --vars "{churn_issue: true, churn_reference_date: $(date -u +%Y-%m-01), churn_budget: 10000}"

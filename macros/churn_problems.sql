@@ -14,7 +14,7 @@
     transaction is then rolled back, so the previous table stays and nothing downstream runs.
 #}
 {% macro churn_stop_on_problem() %}
-    {% if execute and 'problem' in run_query('select * from ' ~ this ~ ' limit 0').column_names %}
+    {% if churn_is_running() and not flags.EMPTY and 'problem' in run_query('select * from ' ~ this ~ ' limit 0').column_names %}
         {% set problem = run_query('select min(problem) from ' ~ this).rows[0][0] %}
         {% if problem is not none %}
             {{ churn_fail(problem) }}

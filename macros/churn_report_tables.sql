@@ -37,10 +37,13 @@
         order by customers desc, reason
     {% endset %}
 
-    {% set queries = {'run': run, 'plan': plan, 'left_alone': left_alone} %}
+    {# Without its examples, which name customers. #}
+    {% set quality = 'select input, issue, handling, row_count from ' ~ ref('churn_bandit', 'churn_data_quality') ~ ' order by 1, 2' %}
+
+    {% set queries = {'run': run, 'plan': plan, 'left_alone': left_alone, 'data_quality': quality} %}
     {% for name in [
         'policy_values', 'treatment_effects', 'gain_curves', 'type_pickup', 'uplift_segments', 'uplift_drivers',
-        'diagnostics', 'round_results', 'round_delivery', 'rates', 'feature_drift', 'data_quality',
+        'diagnostics', 'round_results', 'round_delivery', 'rates', 'feature_drift',
     ] %}
         {% do queries.update({name: 'select * from ' ~ ref('churn_bandit', 'churn_' ~ name) ~ ' order by 1, 2'}) %}
     {% endfor %}

@@ -6,7 +6,7 @@ from churn_bandit.steps.assignments import assign_treatments
 def model(dbt: Any, session: Any) -> Any:
     return assign_treatments(
         run=dbt.ref("churn_bandit", "churn_run"),
-        arms=dbt.ref("churn_bandit", "churn_arms"),
+        treatments=dbt.ref("churn_bandit", "churn_open_treatments"),
         audience=dbt.ref("churn_bandit", "churn_audience"),
         eligibility=dbt.ref("churn_bandit", "churn_eligibility"),
         scores=dbt.ref("churn_bandit", "churn_scores"),

@@ -31,7 +31,7 @@ class Project:
 
     def __init__(self, folder, project_dir=ROOT):
         self.folder = Path(folder)
-        self.project_dir = project_dir
+        self.project_dir, self.profiles_dir = project_dir, ROOT
         self.inputs = {}
         self.messages = []
 
@@ -75,7 +75,7 @@ class Project:
         if self.inputs:
             variables = {"churn_inputs": self.inputs} | variables
         return [
-            *("--project-dir", str(self.project_dir), "--profiles-dir", str(ROOT)),
+            *("--project-dir", str(self.project_dir), "--profiles-dir", str(self.profiles_dir)),
             *("--target", self.target, "--target-path", str(self.folder / "target")),
             *("--log-path", str(self.folder / "logs"), "--vars", json.dumps(variables)),
             *("--log-level-file", "none"),
@@ -87,12 +87,18 @@ class Project:
         self.messages = []
         # Only which inputs there are shapes the graph, so one parse serves every other setting.
         key = (self.project_dir, self.target, frozenset(self.inputs))
+        if "--state" in command or "retry" in command:  # These change or make their own manifest.
+            return self._invoke([*command, *arguments], None)
         if key not in _manifests:
             _manifests[key] = self._invoke(["parse", *arguments], None).result
         return self._invoke([*command, *arguments], _manifests[key])
 
     def run(self, select="*", **settings):
         self.dbt("run", "--select", select, **settings)
+        return self
+
+    def operation(self, name, arguments, **settings):
+        self.dbt("run-operation", name, "--args", json.dumps(arguments), **settings)
         return self
 
     def refusal(self, select, **settings):
@@ -102,11 +108,11 @@ class Project:
         assert "Traceback" not in str(failure.value)
         return str(failure.value)
 
-    def start(self, select, target_path="target", preexec_fn=None, **settings):
+    def start(self, select, target_path="target", preexec_fn=None, options=(), **settings):
         """A run in a process of its own."""
         return subprocess.Popen(
             [
-                *(Path(sys.executable).with_name("dbt"), "run", "--select", select),
+                *(Path(sys.executable).with_name("dbt"), "run", "--select", select, *options),
                 *(*self.arguments(**settings), "--target-path", self.folder / target_path),
             ],
             env=os.environ | self.environment,
@@ -115,6 +121,13 @@ class Project:
             text=True,
             preexec_fn=preexec_fn,
         )
+
+    def keep_state(self):
+        """A folder with the manifest of the project as it is now, for --state."""
+        os.environ.update(self.environment)
+        state = str(self.folder / "state")
+        self._invoke(["parse", *self.arguments(), "--target-path", state], None)
+        return state
 
     def report_tables(self, **settings):
         os.environ.update(self.environment)
@@ -133,9 +146,7 @@ class Project:
         DuckDBConnectionManager.close_all_connections()  # Frees the file for other processes.
         if not outcome.success:
             results = getattr(outcome.result, "results", [])
-            failures = [
-                f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")
-            ]
+            failures = [r.message or self.log for r in results if r.status in ("error", "fail")]
             raise RunFailed("\n".join(failures) or str(outcome.exception))
         return outcome
 

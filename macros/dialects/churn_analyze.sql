@@ -8,5 +8,5 @@
 {%- endmacro %}
 
 {% macro postgres__churn_analyze(relation) -%}
-    {{ return('analyze ' ~ relation) }}
+    {{ return('analyze ' ~ relation if churn_is_running() else '') }}
 {%- endmacro %}

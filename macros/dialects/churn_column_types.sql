@@ -3,8 +3,14 @@
     {{ return(adapter.dispatch('churn_column_types', 'churn_bandit')(relation) if execute else {}) }}
 {% endmacro %}
 
+{# Asked about a table that does not exist, dbt-duckdb silently rolls back the open transaction. #}
 {% macro default__churn_column_types(relation) %}
-    {% set columns = adapter.get_columns_in_relation(relation) %}
+    {% set exists = run_query(
+        'select 1 from system.information_schema.tables where lower(table_name) = lower(' ~ churn_text(relation.identifier)
+        ~ ') and lower(table_schema) = lower(' ~ churn_text(relation.schema)
+        ~ ') and lower(table_catalog) = lower(' ~ churn_text(relation.database) ~ ')'
+    ).rows %}
+    {% set columns = adapter.get_columns_in_relation(relation) if exists else [] %}
     {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='dtype')))) }}
 {% endmacro %}
 
@@ -12,7 +18,7 @@
 {% macro postgres__churn_column_types(relation) %}
     {% set columns = run_query(
         'select attname, format_type(atttypid, atttypmod) from pg_attribute where attnum > 0 and not attisdropped '
-        ~ 'and attrelid = to_regclass(' ~ churn_text(relation) ~ ') order by attnum'
+        ~ 'and attrelid = to_regclass(' ~ churn_text(relation.render() if relation.render else relation) ~ ') order by attnum'
     ).columns %}
     {{ return(dict(zip(columns[0].values(), columns[1].values()))) }}
 {% endmacro %}

@@ -13,7 +13,22 @@
 {%- endmacro %}
 
 
-{# A user's text as a SQL name. dbt's own quoting does not escape a quote mark. #}
+{# A user's text as a SQL name. Only some versions of dbt's own quoting escape a quote mark. #}
 {% macro churn_name(value) -%}
-    {{ return(adapter.quote(value | string | replace('"', '""'))) }}
+    {{ return('"' ~ value | string | replace('"', '""') ~ '"') }}
+{%- endmacro %}
+
+
+{# A name that the warehouse keeps whole. Postgres would silently cut it at 63 bytes. #}
+{% macro churn_short_name(name) -%}
+    {{ return(adapter.dispatch('churn_short_name', 'churn_bandit')(name)) }}
+{%- endmacro %}
+
+{% macro default__churn_short_name(name) -%}
+    {{ return(name) }}
+{%- endmacro %}
+
+{% macro postgres__churn_short_name(name) -%}
+    {% set bytes = name.encode() %}
+    {{ return(name if bytes | length <= 63 else bytes[:56].decode(errors='ignore') ~ '_' ~ local_md5(name)[:6]) }}
 {%- endmacro %}

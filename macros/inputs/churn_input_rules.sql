@@ -34,7 +34,7 @@
     {% for name in churn_column_names(relation) %}
         {% do fields.append('coalesce(cast(' ~ churn_name(name) ~ " as text), '')") %}
     {% endfor %}
-    {% set row_hash = "substr(md5(concat_ws('|', " ~ (fields or ["''"]) | join(', ') ~ ')), 1, 16)' %}
+    {% set row_hash = 'substr(md5(' ~ (fields or ["''"]) | join(" || '|' || ") ~ '), 1, 16)' %}
     case
         when count(customer_id) over () > 0 then customer_id
         else {{ row_hash }} || '-' || row_number() over (partition by {{ row_hash }})

@@ -18,7 +18,8 @@
     {% set location = churn_inputs().get(input) %}
     {% set kind = churn_input_kind(location) %}
     {% if kind == 'model' %}
-        {{ return(ref(location)) }}
+        {# A name of ours would otherwise find our model and not theirs. #}
+        {{ return(ref(project_name, location) if location.startswith('churn_') else ref(location)) }}
     {% elif kind == 'source' %}
         {{ return(source(*location[7:].split('.'))) }}
     {% elif kind == 'table' %}
@@ -31,6 +32,7 @@
 
 {#
     Returns what to select from (`sql`) and its columns' types, or none if there is nothing to read.
+    It is read whole under --sample, which would otherwise cut opt-outs and turn buyers into churners.
     `kinds` gives the kind that each wanted column must have, by its name in the input.
 #}
 {% macro churn_input_source(input, kinds) %}
@@ -47,11 +49,16 @@
         {{ churn_fail('The ' ~ input ~ ' input, ' ~ location ~ ', is not a table or view in this warehouse: '
             ~ 'build it first, or correct churn_inputs.' ~ input ~ '.') }}
     {% endif %}
-    {{ return({'sql': relation | string, 'types': types} if types else none) }}
+    {{ return({'sql': relation.render() if relation.render else relation, 'types': types} if types else none) }}
 {% endmacro %}
 
 
-{# Column names match whatever their case, spacing and underscores. #}
+{# Column names match whatever their case, spacing and punctuation. #}
 {% macro churn_column_key(name) %}
+    {{ return(modules.re.sub('[\\W_]+', '', name | string | lower) or name | string) }}
+{% endmacro %}
+
+
+{% macro churn_snake_case(name) %}
     {{ return(modules.re.sub('[\\s_]+', '_', name | string | trim | lower)) }}
 {% endmacro %}

@@ -28,7 +28,7 @@
         cast({{ column }} as text)
     {% elif kind == 'id' %}
         {# A spreadsheet or a float column turns 17850 into 17850.0. #}
-        {% set digits = 'cast(cast(nullif(' ~ text ~ ", 'nan') as decimal(38, 6)) as text)" if is_number else text %}
+        {% set digits = 'case when ' ~ churn_matches(text, '\\d') ~ ' then cast(cast(' ~ text ~ ' as decimal(38, 6)) as text) end' if is_number else text %}
         regexp_replace({{ digits }}, '^(-?\d+)\.0+$', '\1')
     {% elif kind == 'text' %}
         {{ text }}
@@ -45,7 +45,7 @@
         end
 
     {% elif 'with time zone' in column_type or column_type == 'timestamptz' %}
-        cast({{ column }} at time zone 'UTC' as {{ sql_type }})
+        cast({{ churn_local_time(column) }} as {{ sql_type }})
     {% elif column_type.startswith('timestamp') or column_type.startswith('date') %}
         cast({{ column }} as {{ sql_type }})
     {% else %}
@@ -54,7 +54,7 @@
         cast(case
             when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ text }} as timestamp)
             when {{ churn_matches(text, day ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$') }}
-                then cast(regexp_replace({{ text }}, ' ([+-])', '\1') as timestamp with time zone) at time zone 'UTC'
+                then {{ churn_local_time('cast(regexp_replace(' ~ text ~ ", ' ([+-])', '\\1') as timestamp with time zone)") }}
         end as {{ sql_type }})
     {% endif %}
 {% endmacro %}

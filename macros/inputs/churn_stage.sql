@@ -1,21 +1,24 @@
 {#
-    Selects an input under our names and types. `required` and `optional` map a column to its kind.
-    An absent optional column is null, and an absent input is an empty table, so the SQL downstream
-    has one shape. Each of `features` comes out as feature__<name>. With none listed, an input that
-    `has_attributes` and a valid_from gives all its other columns.
+    Selects an input under our names and types, less erased customers. An absent optional column is
+    null, and an absent input is an empty table, so the SQL downstream has one shape. Each feature
+    comes out as feature__<name>.
 #}
-{% macro churn_stage(input, required, optional={}, features=[], has_attributes=false) %}
+{% macro churn_stage(input, with_features=true) %}
     -- depends_on: {{ ref('churn_bandit', 'churn_settings') }}
-    {% set columns = churn_wanted_columns(input, required, optional, features) %}
+    {% set definition = churn_input_columns()[input] %}
+    {% set features = churn_setting(definition.features) if definition.features and with_features else [] %}
+    {% set columns = churn_wanted_columns(input, features) %}
     {% set kinds = {} %}
     {% for column in columns %}
-        {% do kinds.setdefault(churn_column_key(column.theirs), column.kind) %}
+        {% for name in [column.theirs] + column.other_names %}
+            {% do kinds.setdefault(churn_column_key(name), column.kind) %}
+        {% endfor %}
     {% endfor %}
     {% set source = churn_input_source(input, kinds) %}
-    {% if source and has_attributes and not features %}
-        {% set columns = churn_wanted_columns(input, required, optional, churn_attributes(input, source, columns)) %}
+    {% if source and definition.has_attributes and with_features and not features %}
+        {% set columns = churn_wanted_columns(input, churn_attributes(input, source, columns)) %}
     {% endif %}
-    {% set problems, present = [], [] %}
+    {% set problems, present, conditions = [], [], ['false'] if flags.EMPTY or not source else [] %}
 
     select
     {% for column in columns %}
@@ -24,9 +27,16 @@
             cast(null as {{ churn_sql_type(column.kind) }})
         {% else %}
             {% set read = churn_read_as(column.kind, churn_name(name), source.types[name]) | trim %}
+            {% set is_erased = churn_is_erased(read, churn_log_with_history()) if column.ours == 'customer_id' %}
             {% do problems.append(churn_unreadable(input, name, column.kind, read, source)) %}
             {% do present.append(churn_trimmed(churn_name(name)) ~ ' is not null') %}
-            {{ read }}
+            {% if is_erased and input == 'eligibility' %}
+                {# The row stays, or erasing the last one listed would open the treatment to all. #}
+                case when not {{ is_erased }} then {{ read }} end
+            {% else %}
+                {% do conditions.append(is_erased and 'not ' ~ is_erased) %}
+                {{ churn_current_name(read) if column.ours == 'treatment' else read }}
+            {% endif %}
         {% endif %} as {{ churn_name(column.ours) }},
     {% endfor %}
     {% if problems | select | list %}
@@ -35,16 +45,16 @@
         cast(null as text) as problem
     {% endif %}
     {% if source %}
+        {% do conditions.append(source.is_csv and '(' ~ present | join(' or ') ~ ')') %}
         from {{ source.sql }}
-        {% if source.is_csv %} where {{ present | join(' or ') }} {% endif %}
-    {% else %}
-        where false
     {% endif %}
+    where {{ conditions | select | join(' and ') or 'true' }}
 {% endmacro %}
 
 
-{% macro churn_wanted_columns(input, required, optional, features) %}
-    {% set kinds = dict(required, **optional) %}
+{% macro churn_wanted_columns(input, features) %}
+    {% set required = churn_input_columns()[input].required %}
+    {% set kinds = dict(required, **churn_input_columns()[input].optional) %}
     {% set renamed = churn_setting('columns').get(input, {}) %}
     {% for ours in renamed if ours not in kinds %}
         {{ churn_fail('churn_columns.' ~ input ~ '.' ~ ours ~ ' is not a column of ours: write our name first and '
@@ -62,6 +72,7 @@
         {% do columns.append({
             'ours': ours,
             'theirs': theirs,
+            'other_names': churn_other_names(input, ours) if ours not in renamed else [],
             'kind': kind,
             'fix': 'name the right one in churn_columns.' ~ input ~ '.' ~ ours if ours in required or ours in renamed,
         }) %}
@@ -72,8 +83,9 @@
     {% endfor %}
     {% for feature in features %}
         {% do columns.append({
-            'ours': 'feature__' ~ churn_column_key(feature),
+            'ours': churn_feature_column(feature),
             'theirs': feature,
+            'other_names': [],
             'kind': 'feature',
             'fix': 'correct the list of features',
         }) %}
@@ -94,7 +106,7 @@
     {% endfor %}
     {% set bookkeeping = 'dbt_|_|(is_)?(current|latest|active|deleted)(_flag|_row|_record)?$|.*_(to|until|at|date)$' %}
     {% for name, type in source.types.items() if name not in taken %}
-        {% if not modules.re.match('date|time', type | lower) and not modules.re.match(bookkeeping, churn_column_key(name)) %}
+        {% if not modules.re.match('date|time', type | lower) and not modules.re.match(bookkeeping, churn_snake_case(name)) %}
             {% do attributes.append(name) %}
         {% endif %}
     {% endfor %}
@@ -104,8 +116,10 @@
 
 {% macro churn_find_column(input, column, source) %}
     {% set matches = [] %}
-    {% for name in source.types if churn_column_key(name) == churn_column_key(column.theirs) %}
-        {% do matches.append(name) %}
+    {% for wanted in [column.theirs] + column.other_names if not matches %}
+        {% for name in source.types if churn_column_key(name) == churn_column_key(wanted) %}
+            {% do matches.append(name) %}
+        {% endfor %}
     {% endfor %}
     {% if column.theirs in matches %}
         {{ return(column.theirs) }}
@@ -121,10 +135,20 @@
 {% endmacro %}
 
 
-{# Names of treatments and event types match whatever their case and spacing. #}
-{% macro churn_name_key(text) -%}
-    lower(regexp_replace({{ text }}, '\s+', ' ', 'g'))
-{%- endmacro %}
+{% macro churn_feature_column(name) %}
+    {{ return(churn_short_name('feature__' ~ churn_snake_case(name))) }}
+{% endmacro %}
+
+
+{# The user's name for each feature that they listed, by every column that it may become. #}
+{% macro churn_listed_features() %}
+    {% set listed = {} %}
+    {% for name in churn_setting('feature_columns') + churn_setting('customer_attributes') %}
+        {% set column = churn_feature_column(name) %}
+        {% do listed.update({column: name, churn_short_name('feature__customers_' ~ column[9:]): name}) %}
+    {% endfor %}
+    {{ return(listed) }}
+{% endmacro %}
 
 
 {# Lists a relation's feature__ columns, each with a trailing comma. #}

@@ -7,28 +7,67 @@
 {% endmacro %}
 
 
-{# The settings that shape a round. Whether it is issued is not one of them. #}
+{# The settings that shape a round. Whether it is issued is not one of them, nor where. #}
 {% macro churn_settings_json() %}
-    {% set settings = churn_settings_in_force() %}
+    {% set settings = dict(churn_settings_in_force(), is_dry_run=churn_is_dry_run()) %}
     {% do settings.pop('issue') %}
+    {% do settings.pop('log_schema') %}
     {{ return(tojson(settings, sort_keys=true)) }}
+{% endmacro %}
+
+
+{# Under --empty and --sample, the user's own models hold only part of the data. #}
+{% macro churn_is_dry_run() %}
+    {{ return(true if flags.EMPTY or invocation_args_dict.get('sample') else false) }}
+{% endmacro %}
+
+
+{% macro churn_require_adapter() %}
+    {% if target.type == 'postgres' %}
+        {{ churn_fail('dbt-postgres cannot run Python models: in profiles.yml, change type: postgres to type: churn_postgres.') }}
+    {% endif %}
+{% endmacro %}
+
+
+{# A host project's config overrides ours. A view will do for SQL, except for the log, which is backed up. #}
+{% macro churn_check_materialization(node) %}
+    {% set kind = node.config.materialized %}
+    {% set needs_table = node.language == 'python' or node.name == 'churn_assignment_log' %}
+    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy'] and (needs_table or kind != 'view') %}
+        {{ churn_fail('Your dbt_project.yml materializes ' ~ node.name ~ ' as ' ~ kind ~ ', but it must be a table: '
+            ~ 'add churn_bandit: {+materialized: table} under models.') }}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro churn_check_issuing() %}
+    {% for name in ['reference_date', 'budget'] if churn_setting(name) is none %}
+        {{ churn_fail('churn_issue needs an explicit churn_reference_date and churn_budget, '
+            ~ 'so that a retry is not a second round: set churn_' ~ name ~ '.') }}
+    {% endfor %}
+    {% if churn_is_dry_run() %}
+        {{ churn_fail('A round cannot be issued from part of the data: drop churn_issue, or --sample and --empty.') }}
+    {% endif %}
 {% endmacro %}
 
 
 {% macro churn_check_settings() %}
     {% if churn_is_running() %}
-        {% if target.type == 'postgres' %}
-            {{ churn_fail('dbt-postgres cannot run Python models: in profiles.yml, change type: postgres to type: churn_postgres.') }}
-        {% endif %}
+        {{ churn_require_adapter() }}
+        {% for node in graph.nodes.values() if node.package_name == 'churn_bandit' and node.resource_type == 'model' %}
+            {% do churn_check_materialization(node) if node.name.startswith('churn_') %}
+        {% endfor %}
         {% set settings = churn_settings_in_force() %}
         {{ churn_refuse_near_misses(settings) }}
         {{ churn_check_inputs(settings) }}
-        {% for name in ['reference_date', 'budget'] if settings.issue and settings[name] is none %}
-            {{ churn_fail('churn_issue needs an explicit churn_reference_date and churn_budget, '
-                ~ 'so that a retry is not a second round: set churn_' ~ name ~ '.') }}
-        {% endfor %}
+        {{ churn_check_treatment_settings(settings) }}
+        {{ churn_check_issuing() if settings.issue }}
         {% if '"' in settings.log_schema | string %}
             {{ churn_fail('churn_log_schema has a quote mark: give the bare name of the schema.') }}
+        {% endif %}
+        {% set history = churn_log_with_history() %}
+        {% if history.is_borrowed %}
+            {{ log('This schema has no rounds, so the preview follows those in the schema ' ~ history.schema ~ '.', info=true) }}
         {% endif %}
         {% set shown = [] %}
         {% for name, value in settings.items() if value not in [none, [], {}] %}
@@ -40,10 +79,7 @@
 
 
 {% macro churn_check_inputs(settings) %}
-    {% set known = [
-        'events', 'subscriptions', 'products', 'contacts', 'treatments', 'customers', 'features', 'eligibility',
-        'observations', 'candidates',
-    ] %}
+    {% set known = churn_input_columns() | list %}
     {% for setting in ['inputs', 'columns', 'csv_options'] %}
         {% for name, value in settings[setting].items() %}
             {% set place = 'churn_' ~ setting ~ '.' ~ name %}
@@ -82,6 +118,20 @@
     {% for reason, kind in settings.end_reasons.items() if kind not in churn_kinds() %}
         {{ churn_fail('churn_end_reasons.' ~ reason ~ " is '" ~ kind ~ "': write your end_reason first, then one of "
             ~ churn_kinds() | join(', ') ~ '.') }}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro churn_check_treatment_settings(settings) %}
+    {% set old_names = settings.renamed_treatments | map('lower') | map('trim') | list %}
+    {% for old, new in settings.renamed_treatments.items()
+        if (new is not string and new is not integer) or new | lower | trim in old_names %}
+        {{ churn_fail('churn_renamed_treatments.' ~ old ~ " is '" ~ new ~ "': map each old name to the one in use today.") }}
+    {% endfor %}
+    {% for name, terms in settings.same_treatments.items()
+        if terms is not mapping or terms | reject('in', ['cost_if_retained', 'discount_rate']) | list
+        or terms.values() | reject('number') | list %}
+        {{ churn_fail('churn_same_treatments.' ~ name ~ " is '" ~ terms ~ "': give its new terms, such as {discount_rate: 0.15}.") }}
     {% endfor %}
 {% endmacro %}
 

@@ -27,6 +27,13 @@
         {% endif %}
         {% set expected = definition.get('choices', ['a name']) | join(' or ') %}
 
+    {% elif kind == 'time zone' %}
+        {# Postgres takes a bare abbreviation such as CET for a fixed offset, and DuckDB does not. #}
+        {% if text == 'UTC' or ('/' in text and text in modules.pytz.all_timezones_set) %}
+            {{ return(text) }}
+        {% endif %}
+        {% set expected = 'the name of a zone such as Australia/Brisbane' %}
+
     {% elif kind == 'boolean' %}
         {% if text | lower in ['true', 'false'] %}
             {{ return(text | lower == 'true') }}

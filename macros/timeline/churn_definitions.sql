@@ -18,7 +18,7 @@
         customer_dates.reference_date,
         cast(sum(subscriptions.monthly_price) as double precision) * {{ churn_window_length_in_days() * 12 / 365.25 }} as total_bought
     from {{ customer_dates }} as customer_dates
-    inner join {{ ref('churn_bandit', 'churn_subscriptions') }} as subscriptions
+    inner join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
         on
             customer_dates.customer_id = subscriptions.customer_id
             and {{ churn_is_in_force('subscriptions', 'customer_dates.reference_date') }}
@@ -31,7 +31,7 @@
         customer_dates.reference_date,
         coalesce(sum(events.amount), 0) as total_bought
     from {{ customer_dates }} as customer_dates
-    inner join {{ ref('churn_bandit', 'churn_events') }} as events
+    inner join {{ ref('churn_bandit', 'churn_events').render() }} as events
         on
             customer_dates.customer_id = events.customer_id
             and events.event_at >= {{ churn_window_start('customer_dates.reference_date') }}
@@ -62,7 +62,7 @@
         case when {{ is_kept }} then 0 else 1 end as churned,
         case when not {{ is_kept }} then max(subscriptions.lapsed_at) end as settled_at
     from {{ customer_windows }} as customer_windows
-    left join {{ ref('churn_bandit', 'churn_subscriptions') }} as subscriptions
+    left join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
         on
             customer_windows.customer_id = subscriptions.customer_id
             and customer_windows.window_end >= subscriptions.started_at
@@ -76,7 +76,7 @@
         case when min(events.event_at) is null then 1 else 0 end as churned,
         min(events.event_at) as settled_at
     from {{ customer_windows }} as customer_windows
-    left join {{ ref('churn_bandit', 'churn_events') }} as events
+    left join {{ ref('churn_bandit', 'churn_events').render() }} as events
         on
             customer_windows.customer_id = events.customer_id
             and events.is_purchase

@@ -4,8 +4,8 @@
 #}
 {% macro churn_features_of(moments, prefix='', among='true') %}
     {% set events = ref('churn_bandit', 'churn_events') %}
-    {% set history = ref('churn_bandit', 'churn_event_history') %}
-    {% set contacts = ref('churn_bandit', 'churn_contacts') %}
+    {% set history = ref('churn_bandit', 'churn_event_history').render() %}
+    {% set contacts = ref('churn_bandit', 'churn_contacts').render() %}
     {% set subscriptions = ref('churn_bandit', 'churn_subscriptions') %}
     {% set window_features = churn_available(churn_window_features(), events) %}
     {% set aggregates = {
@@ -83,7 +83,7 @@
             case when subscriptions.lapsed_at <= periods.decided_at then subscriptions.lapsed_at end as lapsed_at,
             case when subscriptions.notice_at < periods.known_before then subscriptions.notice_at end as notice_at
         from periods
-        inner join {{ subscriptions }} as subscriptions
+        inner join {{ subscriptions.render() }} as subscriptions
             on periods.customer_id = subscriptions.customer_id and periods.decided_at >= subscriptions.started_at
 
     ),
@@ -122,7 +122,7 @@
 
             select
                 *,
-                lead(valid_from) over (partition by customer_id order by valid_from nulls first) as valid_to
+                lead(valid_from) over (partition by customer_id order by valid_from nulls first) as replaced_at
             from (select distinct * from {{ relation }}) as versions
 
         )
@@ -145,7 +145,7 @@
         {%- endfor %}
         {%- for input, relation in versioned.items() %}
             {%- for column in churn_column_names(relation) if column.startswith('feature__') %}
-                {%- set name = (input ~ '_' if column[9:] in names else '') ~ column[9:] %}
+                {%- set name = churn_short_name('feature__' ~ (input ~ '_' if column[9:] in names else '') ~ column[9:])[9:] %}
                 {%- do names.append(name) %},
                 {{ input }}_versions.{{ churn_name(column) }} as {{ churn_name(prefix ~ name) }}
             {%- endfor %}
@@ -161,7 +161,7 @@
             on
                 periods.customer_id = {{ input }}_versions.customer_id
                 and coalesce({{ input }}_versions.valid_from < periods.reference_date, {{ churn_setting('customer_attributes') != [] }})
-                and coalesce({{ input }}_versions.valid_to >= periods.reference_date, true)
+                and coalesce({{ input }}_versions.replaced_at >= periods.reference_date, true)
     {% endfor %}
 {% endmacro %}
 
@@ -180,7 +180,7 @@
 
 {# The features whose column of this relation holds any value. #}
 {% macro churn_available(features, relation) %}
-    {% if not execute or load_relation(relation) is none %}
+    {% if flags.EMPTY or not churn_column_names(relation) %}
         {{ return(features) }}
     {% endif %}
     {% set checks = [] %}

@@ -37,7 +37,7 @@
                 order by subscriptions.lapsed_at desc, subscriptions.churn_kind nulls last
             ) as age_rank
         from {{ customer_windows }} as windows
-        inner join {{ ref('churn_bandit', 'churn_subscriptions') }} as subscriptions
+        inner join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
             on windows.customer_id = subscriptions.customer_id and windows.window_end >= subscriptions.lapsed_at
 
     )

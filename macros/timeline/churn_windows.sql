@@ -38,9 +38,24 @@
 {%- endmacro %}
 
 
-{# In UTC, so that no machine's time zone moves a result. #}
+{# From the run's clock and churn_timezone, so that no machine's or server's zone moves a result. #}
+{% macro churn_local_now() -%}
+    cast('{{ run_started_at.astimezone(modules.pytz.timezone(churn_setting("timezone"))).strftime("%Y-%m-%d %H:%M:%S") }}' as timestamp)
+{%- endmacro %}
+
+
+{% macro churn_utc_now() -%}
+    cast('{{ run_started_at.strftime("%Y-%m-%d %H:%M:%S") }}' as timestamp)
+{%- endmacro %}
+
+
 {% macro churn_today() -%}
-    cast('{{ run_started_at.strftime("%Y-%m-%d") }}' as date)
+    cast({{ churn_local_now() }} as date)
+{%- endmacro %}
+
+
+{% macro churn_local_time(zoned_timestamp) -%}
+    (({{ zoned_timestamp }}) at time zone {{ churn_text(churn_setting('timezone')) }})
 {%- endmacro %}
 
 
@@ -56,8 +71,8 @@
 {%- endmacro %}
 
 
-{% macro churn_belongs_to_round(moment, round_date) -%}
-    ({{ moment }} >= {{ round_date }} and {{ moment }} < {{ round_date }} + {{ churn_setting('delivery_days') }} + 1)
+{% macro churn_belongs_to_round(day, round_date) -%}
+    ({{ day }} >= {{ round_date }} and {{ day }} <= {{ churn_send_by(round_date) }})
 {%- endmacro %}
 
 

@@ -51,15 +51,26 @@ crowding as (
 
     )
 {% else %}
+    customers as (
+
+        select * from {{ ref('churn_bandit', 'churn_first_seen') }}
+
+    ),
+
     closed_windows as (
 
         select
             rounds.customer_id,
             rounds.reference_date,
-            rounds.reference_date as window_start,
+            rounds.starts_at as window_start,
             {{ churn_window_end('rounds.reference_date') }} as window_end
         from rounds
-        inner join run on {{ churn_window_end('rounds.reference_date') }} <= run.known_until
+        -- Someone who has vanished from the inputs is unknown, not a churner.
+        inner join customers on rounds.customer_id = customers.customer_id
+        inner join run
+            on
+                {{ churn_window_start('rounds.reference_date') }} >= run.data_start
+                and {{ churn_window_end('rounds.reference_date') }} <= run.known_until
 
     ),
 
@@ -82,5 +93,6 @@ select
     1 - outcomes.churned as retained
 from rounds
 inner join crowding on rounds.reference_date = crowding.reference_date
-inner join outcomes
+left join outcomes
     on rounds.customer_id = outcomes.customer_id and rounds.reference_date = outcomes.reference_date
+where rounds.reference_date in (select closed.reference_date from outcomes as closed)

@@ -1,6 +1,29 @@
-with contacts as (
+with staged as (
 
     select * from {{ ref('churn_bandit', 'churn_stg_contacts') }}
+
+),
+
+rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+
+),
+
+-- A delivery from just before its round's date would otherwise be one of that round's features.
+contacts as (
+
+    select
+        staged.customer_id,
+        staged.treatment,
+        staged.probability,
+        coalesce(rounds.reference_date, staged.contacted_at) as contacted_at
+    from staged
+    left join rounds
+        on
+            rounds.is_treated
+            and {{ churn_delivers('staged', 'rounds') }}
+            and staged.contacted_at < rounds.reference_date
 
 ),
 

@@ -24,7 +24,6 @@ versions as (
 
 select
     customer_id,
-    is_contactable,
     lifetime_value
 from versions
 where age_rank = 1 and customer_id is not null

@@ -80,6 +80,17 @@ problems as (
     from observations
     having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
 
+    {% for new in churn_setting('renamed_treatments').values() if churn_has_input('treatments') %}
+        union all
+        select
+            'churn_renamed_treatments has the new name ' || {{ churn_text(new) }}
+            || ', which is not in the treatments input: correct it.' as problem
+        from treatments
+        having not bool_or(
+            {{ churn_name_key('treatment') }} = {{ churn_name_key(churn_text(new | trim)) }}
+        )
+    {% endfor %}
+
     {% for input in ['contacts', 'observations'] %}
         union all
         select

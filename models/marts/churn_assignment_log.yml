@@ -1,15 +1,16 @@
 models:
   - name: churn_assignment_log
     description: >
-      One row per customer and issued round, kept for ever. The one table that cannot be rebuilt.
+      One row per customer and issued round, withdrawn ones included: a whole copy of the ledger,
+      which no dbt node owns. Back this table up; restoring it restores the ledger.
     data_tests:
       - churn_grain:
           name: churn_assignment_log_grain
           arguments:
-            columns: [customer_id, reference_date]
+            columns: [customer_id, reference_date, issue_number]
     columns:
       - name: customer_id
-        description: The customer, as text.
+        description: The customer, as text; a random id once erased.
       - name: reference_date
         description: The decision date.
       - name: treatment
@@ -58,3 +59,15 @@ models:
         description: The layout of this row.
       - name: is_demo
         description: Whether the round was issued on the simulated demo.
+      - name: issue_number
+        description: 1, or higher for a date that was issued again after a withdrawal.
+      - name: fit_id
+        description: Names the fit that the round was decided with; null in format 1.
+      - name: treatment_terms
+        description: >
+          Every open treatment's cost, cost_if_retained, discount_rate and whether it was restricted,
+          as JSON; null in format 1.
+      - name: withdrawn_at
+        description: When the round was withdrawn, in UTC; null while it stands.
+      - name: erased_at
+        description: When the customer was erased, in UTC.

@@ -24,6 +24,7 @@ this_round as (
     select issued.*
     from issued
     inner join run on issued.reference_date = run.reference_date
+    where issued.withdrawn_at is null
 
 )
 

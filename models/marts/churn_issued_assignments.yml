@@ -1,15 +1,15 @@
 models:
   - name: churn_issued_assignments
     description: >
-      One row per customer in the latest issued round: what the campaign tool reads. Previews never
-      change it.
+      The send list: one row per customer to contact in the latest issued round, less anyone who may
+      no longer be contacted. Build this model alone to refresh it.
     config:
       contract: {enforced: true}
     data_tests:
       - churn_grain:
           name: churn_issued_assignments_grain
           arguments:
-            columns: [customer_id]
+            columns: [send_id]
     columns:
       - name: customer_id
         data_type: text
@@ -19,19 +19,19 @@ models:
         description: The decision date.
       - name: treatment
         data_type: text
-        description: What to give, or the control name for nothing.
+        description: What to give.
       - name: reason
         data_type: text
         description: Why, in a few words; docs/rounds.md lists them.
       - name: priority
         data_type: integer
-        description: Order in which to work down the treated, from 1; null for control.
+        description: Order in which to work down the treated, from 1; those taken off leave gaps.
       - name: sampled_uplift
         data_type: double precision
-        description: The posterior draw on which the treatment was chosen; 0 for control.
+        description: The posterior draw on which the treatment was chosen.
       - name: expected_uplift
         data_type: double precision
-        description: Posterior mean of the change in the probability of staying; 0 for control.
+        description: Posterior mean of the change in the probability of staying.
       - name: expected_cost
         data_type: double precision
         description: Fixed cost plus the expected cost of what is paid only if retained.
@@ -68,4 +68,13 @@ models:
           Expected net value of one more unit of budget; the same on every row of a round.
       - name: is_issued
         data_type: boolean
-        description: True once the round is in the log; false in a preview.
+        description: Always true.
+      - name: send_id
+        data_type: text
+        description: A key that stays the same in every rebuild, so that a row is sent once.
+      - name: send_by
+        data_type: date
+        description: The last day on which a contact counts as delivering this round.
+      - name: is_delivered
+        data_type: boolean
+        description: Whether the contacts input shows it delivered; null without that input.

@@ -4,21 +4,9 @@ with rounds as (
 
 ),
 
-contacts as (
-
-    select * from {{ ref('churn_bandit', 'churn_stg_contacts') }}
-
-),
-
 arms as (
 
     select * from {{ ref('churn_bandit', 'churn_arms') }}
-
-),
-
-run as (
-
-    select * from {{ ref('churn_bandit', 'churn_run') }}
 
 ),
 
@@ -27,17 +15,10 @@ counted as (
     select
         rounds.reference_date,
         arms.treatment,
-        count(distinct rounds.customer_id) as issued,
-        count(distinct contacts.customer_id) as delivered
+        count(*) as issued,
+        count(rounds.delivered_at) as delivered
     from rounds
-    cross join run
     inner join arms on rounds.treatment_key = arms.treatment_key
-    left join contacts
-        on
-            rounds.customer_id = contacts.customer_id
-            and rounds.treatment_key = {{ churn_name_key('contacts.treatment') }}
-            and {{ churn_belongs_to_round('contacts.contacted_at', 'rounds.reference_date') }}
-            and run.reference_date > contacts.contacted_at
     where rounds.is_treated
     group by rounds.reference_date, arms.treatment
 

@@ -102,7 +102,7 @@
         {{ churn_prefixed_features(features) }}
         settled.churned
     from settled
-    inner join {{ features }} as features
+    inner join {{ features.render() }} as features
         on
             settled.customer_id = features.customer_id
             and settled.reference_date = features.reference_date

@@ -68,9 +68,9 @@ customers as (
             {{ churn_prefixed_features(features) }}
             cast(null as double precision) as own_value,
             active_clients.total_bought as window_revenue
-        from {{ features }} as features
+        from {{ features.render() }} as features
         inner join run on features.reference_date = run.reference_date
-        inner join {{ ref('churn_bandit', 'churn_active_clients') }} as active_clients
+        inner join {{ ref('churn_bandit', 'churn_active_clients').render() }} as active_clients
             on
                 features.customer_id = active_clients.customer_id
                 and features.reference_date = active_clients.reference_date
@@ -83,7 +83,6 @@ select
     candidates.*,
     run.reference_date,
     coalesce(candidates.own_value, customers.lifetime_value) as lifetime_value,
-    customers.is_contactable,
     {{ 'candidates.feature__has_given_notice = 1' if churn_has_input('subscriptions') else false }}
         as has_given_notice,
     case

@@ -26,7 +26,7 @@ with rounds as (
             observations.window_revenue,
             {{ churn_feature_columns(observations) }}
             observations.retained
-        from {{ observations }} as observations
+        from {{ observations.render() }} as observations
         left join issued
             on
                 observations.customer_id = issued.customer_id
@@ -61,6 +61,12 @@ with rounds as (
 
     ),
 
+    customers as (
+
+        select * from {{ ref('churn_bandit', 'churn_first_seen') }}
+
+    ),
+
     all_decisions as (
 
         select
@@ -80,8 +86,8 @@ with rounds as (
         select
             rounds.customer_id,
             rounds.reference_date,
-            cast(rounds.reference_date as timestamp) as known_before,
-            rounds.reference_date as window_start,
+            rounds.starts_at as known_before,
+            rounds.starts_at as window_start,
             {{ churn_window_end('rounds.reference_date') }} as window_end,
             rounds.treatment,
             rounds.probability,
@@ -90,6 +96,8 @@ with rounds as (
             rounds.lifetime_value,
             rounds.window_revenue
         from rounds
+        -- Someone who has vanished from the inputs is unknown, not a churner.
+        inner join customers on rounds.customer_id = customers.customer_id
         inner join run
             on
                 {{ churn_window_start('rounds.reference_date') }} >= run.data_start

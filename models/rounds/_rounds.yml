@@ -1,11 +1,29 @@
 models:
   - name: churn_earlier_rounds
-    description: One row per customer and round issued before the decision date, read from the log.
+    description: One row per customer and standing round issued before the decision date.
     data_tests:
       - churn_grain:
           name: churn_earlier_rounds_grain
           arguments:
             columns: [customer_id, reference_date]
+
+  - name: churn_withdrawn_rounds
+    description: One row per customer and withdrawn round.
+    data_tests:
+      - churn_grain:
+          name: churn_withdrawn_rounds_grain
+          arguments:
+            columns: [customer_id, reference_date, issue_number]
+
+  - name: churn_open_treatments
+    description: >
+      One row per treatment on offer. Stops if what the customer receives has changed since the last
+      round.
+    data_tests:
+      - churn_grain:
+          name: churn_open_treatments_grain
+          arguments:
+            columns: [treatment]
 
   - name: churn_round_decisions
     description: One row per issued decision that can be learnt from, as assigned.

@@ -36,6 +36,7 @@ select
     rounds.customer_id,
     rounds.reference_date,
     arms.treatment,
+    rounds.starts_at,
     rounds.is_treated,
     rounds.assignment_probability as probability,
     rounds.arm_probabilities,

@@ -1,6 +1,1 @@
-{{ churn_stage(
-    'candidates',
-    required={},
-    optional={'customer_id': 'id', 'lifetime_value': 'number', 'window_revenue': 'number'},
-    features=churn_setting('feature_columns'),
-) }}
+{{ churn_stage('candidates') }}

@@ -1,1 +1,1 @@
-{{ churn_stage('eligibility', required={'customer_id': 'id', 'treatment': 'id'}) }}
+{{ churn_stage('eligibility') }}

@@ -1,5 +1,1 @@
-{{ churn_stage(
-    'features',
-    required={'customer_id': 'id', 'valid_from': 'timestamp'},
-    has_attributes=true,
-) }}
+{{ churn_stage('features') }}

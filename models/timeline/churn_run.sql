@@ -87,6 +87,7 @@ select
     run.first_lapse_date,
     settings.settings,
     settings.product_version,
+    settings.listed_features,
     settings.window_length_in_days,
     case
         when {{ churn_has_input('observations') }} then null

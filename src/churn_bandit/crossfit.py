@@ -48,6 +48,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return list(executor.map(on_one_core, items))
 
 
+def ridge_logistic(penalty: float, **settings: float) -> LogisticRegression:
+    """scikit-learn 1.10 takes the penalty as alpha, and warns if given its inverse, C."""
+    has_alpha = "alpha" in LogisticRegression().get_params()
+    return LogisticRegression(**{"alpha": penalty} if has_alpha else {"C": 1 / penalty}, **settings)
+
+
 def fit_boosting(
     matrix: NDArray[np.float64],
     target: NDArray[Any],
@@ -99,7 +105,7 @@ class AdditiveLogistic:
     def fit(cls, matrix: NDArray[np.float64], target: NDArray[np.intp]) -> Self:
         spaced = matrix[:: max(1, len(matrix) // 2000)]
         bends = np.array([len(np.unique(column)) > 4 for column in spaced.T])
-        model = LogisticRegression(C=0.1, max_iter=100, tol=3e-4)
+        model = ridge_logistic(10, max_iter=100, tol=3e-4)
         return cls(model.fit(_bent(matrix, bends), target), bends)
 
     def decision_function(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -98,7 +98,7 @@ class Decisions:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder.fit(self.features)
+        return Encoder.fit(self.features, self.customer)
 
     @cached_property
     def matrix(self) -> NDArray[np.float64]:
@@ -121,12 +121,14 @@ class Decisions:
 def _parse_chances(logged: pd.Series, treatments: list[str]) -> NDArray[np.float64]:
     """Control comes first in the log, whatever it was called; names match as they do in SQL."""
     chances = np.full((len(logged), len(treatments) + 1), np.nan)
-    parsed = [json.loads(text) for text in logged.dropna()]
-    if parsed:
-        named = pd.DataFrame([dict(list(row.items())[1:]) for row in parsed])
-        treated = named.T.groupby(_name_key).sum().T.reindex(columns=map(_name_key, treatments))
-        controls = [next(iter(row.values())) for row in parsed]
-        chances[logged.notna()] = np.column_stack([controls, treated.fillna(0)])
+    arms = {_name_key(name): arm for arm, name in enumerate(treatments, start=1)}
+    for row in np.flatnonzero(logged.notna()):
+        # Pairs, since two treatments may since have been renamed to one.
+        (_, control), *treated = json.loads(logged.iat[row], object_pairs_hook=list)
+        chances[row] = [control] + [0] * len(treatments)
+        for name, chance in treated:
+            if arm := arms.get(_name_key(name)):
+                chances[row, arm] += chance
     return chances
 
 

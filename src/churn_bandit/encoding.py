@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
 # Marks a feature among the other columns of a warehouse table.
@@ -108,11 +108,16 @@ def _numeric_columns(feature: str, values: pd.Series) -> list[Curve | Indicator]
     return [Curve(feature, knots, (scores - scored.mean()) / scored.std()), *columns]
 
 
-def _category_columns(feature: str, values: pd.Series) -> list[Curve | Indicator]:
+def _category_columns(
+    feature: str, values: pd.Series, customers: ArrayLike
+) -> list[Curve | Indicator]:
     counts = _labels(values).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if len(counts) <= 2:
         counts = counts.iloc[1:]
-    common = counts[counts >= max(MIN_LEVEL_ROWS, MIN_LEVEL_SHARE * len(values))].head(MAX_LEVELS)
+    # Levels are named in the report, so one that singles out a few customers must not count.
+    holders = pd.Series(np.asarray(customers)).groupby(_labels(values).to_numpy()).nunique()
+    is_shared = holders[counts.index] >= MIN_LEVEL_ROWS
+    common = counts[is_shared & (counts >= MIN_LEVEL_SHARE * len(values))].head(MAX_LEVELS)
     return [Indicator(feature, str(level), rows / len(values)) for level, rows in common.items()]
 
 
@@ -123,12 +128,16 @@ class Encoder:
     columns: list[Curve | Indicator]
 
     @classmethod
-    def fit(cls, features: pd.DataFrame) -> Self:
+    def fit(cls, features: pd.DataFrame, customers: ArrayLike | None = None) -> Self:
+        """Without `customers`, each row is one."""
+        customers = np.arange(len(features)) if customers is None else customers
         columns: list[Curve | Indicator] = []
         for feature in sorted(features.columns):
             values = features[feature]
-            encode = _numeric_columns if is_numeric(values) else _category_columns
-            columns += encode(feature, values)
+            if is_numeric(values):
+                columns += _numeric_columns(feature, values)
+            else:
+                columns += _category_columns(feature, values, customers)
         return cls(columns)
 
     @property

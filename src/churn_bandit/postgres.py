@@ -13,6 +13,8 @@ from pyarrow import csv
 
 _BLOCK_BYTES = 16 << 20
 _WRITTEN_ROWS = 50_000
+# Floats then print in full, and zones as whole hours, whatever the server's settings.
+_EXACT_OUTPUT = "set local extra_float_digits = 3; set local time zone 'UTC'"
 # By type oid. Anything else, such as uuid or json, arrives as text.
 _ARROW_TYPES = {
     16: pa.bool_(),
@@ -52,8 +54,6 @@ class Query:
 
     def to_arrow_reader(self, batch_size: int = 1_000_000) -> pa.RecordBatchReader:
         with self.connection.cursor() as cursor:
-            # Floats then print in full, and zones as whole hours, whatever the server's settings.
-            cursor.execute("set local extra_float_digits = 3; set local time zone 'UTC'")
             cursor.execute(f"select * from ({self.sql}) as described limit 0")
             schema = pa.schema(
                 (column.name, _ARROW_TYPES.get(column.type_code, pa.string()))
@@ -63,7 +63,8 @@ class Query:
 
     def _batches(self, schema: pa.Schema, size: int) -> Iterator[pa.RecordBatch]:
         with tempfile.TemporaryFile() as spool, self.connection.cursor() as cursor:
-            cursor.copy_expert(f"copy ({self.sql}) to stdout (format csv, encoding 'UTF8')", spool)
+            copy = f"copy ({self.sql}) to stdout (format csv, encoding 'UTF8')"
+            cursor.copy_expert(f"{_EXACT_OUTPUT}; {copy}", spool)
             if not spool.tell():
                 return
             spool.seek(0)

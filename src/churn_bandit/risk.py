@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
 from churn_bandit import noise
 from churn_bandit.calibration import calibration_error
 from churn_bandit.censoring import left_alone_weights
-from churn_bandit.crossfit import fit_boosting, in_parallel
+from churn_bandit.crossfit import fit_boosting, in_parallel, ridge_logistic
 from churn_bandit.encoding import Encoder
 from churn_bandit.errors import ChurnError
 
@@ -39,7 +38,7 @@ class _Rows:
 
 
 def _logistic_regression(rows: _Rows, seed: int) -> Any:
-    return LogisticRegression(C=0.3, max_iter=300, tol=1e-3).fit(
+    return ridge_logistic(1 / 0.3, max_iter=300, tol=1e-3).fit(
         rows.matrix, rows.churned, rows.weights
     )
 
@@ -87,7 +86,7 @@ class _Calibrated:
         held_out = np.empty((len(folds), 1))
         for fold, model in enumerate(models):
             held_out[folds == fold] = _log_odds(model, rows.matrix[folds == fold])
-        return cls(models, LogisticRegression(C=100).fit(held_out, rows.churned, rows.weights))
+        return cls(models, ridge_logistic(0.01).fit(held_out, rows.churned, rows.weights))
 
     def predict(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
         log_odds = np.mean([_log_odds(model, matrix) for model in self.models], axis=0)
@@ -116,7 +115,7 @@ def _with_constant(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
 def fit_risk(history: pd.DataFrame, features: list[str], seed: int) -> RiskModel:
     """Fit on `customer_id`, `reference_date`, `window_end`, `churned`, the features, and
     `days_to_contact` and `days_to_outcome` (see `censoring`)."""
-    encoder = Encoder.fit(history[features])
+    encoder = Encoder.fit(history[features], history["customer_id"])
     matrix = _with_constant(encoder.transform(history[features]))
     customer = noise.hash_ids(history["customer_id"])
     weights = left_alone_weights(history, matrix, customer, seed)

@@ -1,13 +1,10 @@
 """A small project of someone else's, outside the checkout, that installs ours."""
 
-import json
-import os
-
 import pytest
-from dbt.cli.main import dbtRunner
 
 from churn_bandit.report.page import render
-from tests.harness import ROOT, assert_same
+from tests.harness import assert_same
+from tests.host import install_in_host
 from tests.samples import log_inputs
 
 INPUTS = {
@@ -42,22 +39,10 @@ FILES = {
 }
 
 
-def configure(folder, **variables):
-    settings = {"name": "shop", "profile": "churn_bandit", "vars": variables}
-    (folder / "dbt_project.yml").write_text(json.dumps(settings))
-
-
 @pytest.fixture
 def consumer(warehouse):
-    folder = warehouse.project_dir = warehouse.folder / "shop"
-    packages = {"packages.yml": json.dumps({"packages": [{"local": str(ROOT)}]})}
-    for name, text in (FILES | packages).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    configure(folder, churn_inputs=INPUTS, churn_margin_rate=0.3, churn_window_months=3)
-    here = os.getcwd()
-    assert dbtRunner().invoke(["deps", "--project-dir", str(folder)]).success
-    os.chdir(here)  # dbt deps moves into the project.
+    settings = {"churn_inputs": INPUTS, "churn_margin_rate": 0.3, "churn_window_months": 3}
+    install_in_host(warehouse, FILES, vars=settings)
     for name in ("events", "products", "contacts"):
         warehouse.write(name, log_inputs()[name])
     return warehouse
@@ -87,9 +72,8 @@ def test_the_main_job_runs_on_their_models(consumer):
     assert "churn_fit" not in timeline
 
 
-@pytest.mark.parametrize("warehouse", ["project"], indirect=True)
-def test_without_inputs_they_get_a_message_and_no_demo(consumer):
-    configure(consumer.project_dir)
+def test_without_inputs_they_get_a_message_and_no_demo(project):
+    consumer = install_in_host(project)
     assert "churn_inputs names no data" in consumer.refusal("+package:churn_bandit")
     assert "churn_demo" not in consumer.log
 

@@ -1,6 +1,7 @@
 """Whatever stops a run, the log is whole, the last assignments stand, and the next run finishes."""
 
 import resource
+from contextlib import closing
 
 import pytest
 
@@ -62,6 +63,11 @@ def test_a_dropped_connection_and_two_runs_at_once(postgres):
         assert_unharmed(postgres, preview)
         assert postgres.table("churn_assignment_log").empty
 
+    with closing(postgres.server()) as superuser:
+        superuser.cursor().execute(
+            f"alter database {postgres.database} "
+            "set default_transaction_isolation = 'repeatable read'"
+        )
     # Both runs are held at the log until both have arrived, then let go together.
     with postgres.connect() as gate:
         gate.cursor().execute("lock table churn_assignment_log in exclusive mode")

@@ -10,8 +10,10 @@ from dbt.cli.main import dbtRunner
 
 from churn_bandit.postgres import Query, create_table
 from tests.harness import ROOT, assert_same
+from tests.host import install_in_host
 from tests.postgres import PASSWORD, USER
-from tests.samples import CATALOGUE, marketplace
+from tests.rounds import LOG, MARCH, ROUND, small_shop
+from tests.samples import CATALOGUE, campaign, log_inputs, marketplace
 
 
 def test_values_survive_the_trip_in_both_directions(postgres):
@@ -124,3 +126,54 @@ def test_the_plain_adapter_is_told_the_one_word_to_change(own_project):
     outcome = own_project("return None", f"--project-dir={ROOT}", type="postgres")
     [failure] = [result for result in outcome.result.results if result.status != "skipped"]
     assert "change type: postgres to type: churn_postgres" in failure.message
+    outcome = own_project("", f"--project-dir={ROOT}", "--select=churn_fit_risk", type="postgres")
+    assert "type: churn_postgres" in outcome.result.results[0].message
+
+
+def test_a_python_model_does_not_idle_in_a_transaction(postgres, own_project):
+    postgres.execute(
+        f"alter database {postgres.database} set idle_in_transaction_session_timeout = 1500"
+    )
+    body = (
+        "import time; from churn_bandit.postgres import Query; "
+        "rows = Query(session, 'select 1 as one').df(); time.sleep(2.5)\n    return rows"
+    )
+    assert own_project(body).success
+
+
+def test_bad_input_replaces_nothing_under_autocommit(postgres):
+    install_in_host(postgres.load(**log_inputs(customers=200)), profile={"autocommit": True})
+    good = postgres.run("+churn_stg_treatments").working("churn_stg_treatments")
+    postgres.load(treatments=CATALOGUE.assign(cost="a lot"))
+    assert "not a plain number" in postgres.refusal("churn_stg_treatments")
+    assert_same(postgres.working("churn_stg_treatments"), good)
+
+
+def test_issuing_needs_no_right_to_create_schemas(postgres):
+    small_shop(postgres).run(ROUND, **MARCH).execute("create schema kept")
+    postgres.execute(
+        f"revoke create, temporary on database {postgres.database} from {USER}, public"
+    )
+    postgres.run(LOG, issue=True, log_schema="kept", **MARCH)
+    assert len(postgres.table(f"kept.{LOG}")) == len(postgres.table("churn_assignments"))
+
+
+def test_many_features_and_long_names(postgres):
+    past = campaign(400).drop(columns="customer_id")
+    long = "état du compte " + "x" * 44
+    wide = {f"f{number}": past["risk"] + number for number in range(296)}
+    wide |= {f"{long} a": past["fit"], f"{long} b": past["retained"]}
+    postgres.load(observations=pd.concat([past, pd.DataFrame(wide)], axis=1))
+    message = postgres.refusal("+churn_fit_risk", feature_columns=list(wide))
+    assert f"The feature {long} b all but determines" in message
+
+
+def test_an_id_that_is_not_a_number_is_no_customer(postgres):
+    postgres.execute("""
+        create table orders as select id as customer_id, date '2025-01-31' as event_at
+        from unnest(array[17850, 'NaN', 'Infinity']::float8[]) as id
+    """)
+    postgres.inputs = {"events": "public.orders"}
+    assert postgres.run("+churn_events").working("churn_events")["customer_id"].tolist() == [
+        "17850"
+    ]

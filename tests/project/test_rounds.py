@@ -6,13 +6,9 @@ import pandas as pd
 import pytest
 
 from tests.harness import RunFailed, assert_same
+from tests.rounds import DECIDE, ROUND, treated
 from tests.samples import CATALOGUE, marketplace
 
-ROUND = "+churn_assignments churn_issued_assignments"
-DECIDE = (
-    "churn_settings churn_run churn_earlier_rounds churn_audience churn_fit_assignments "
-    "churn_assignment_log churn_assignments churn_issued_assignments"
-)
 MARCH = {"reference_date": "2025-03-01", "budget": 400, "margin_rate": 0.3}
 
 
@@ -47,7 +43,10 @@ def test_an_issued_round_stands_whatever_comes_after(shop):
     both = april.merge(issued, on="customer_id", suffixes=("", "_before"))
     assert set(both.loc[both["priority_before"].notna(), "reason"]) == {"cooldown"}
     assert both["is_holdout"].equals(both["is_holdout_before"])
-    assert_same(shop.table("churn_issued_assignments"), issued)
+    assert_same(
+        shop.table("churn_issued_assignments")[issued.columns],
+        treated(issued).reset_index(drop=True),
+    )
     assert_same(shop.table("churn_assignment_log"), log)
 
     with pytest.raises(RunFailed, match="has a later round"):

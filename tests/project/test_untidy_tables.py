@@ -150,3 +150,15 @@ def test_a_large_history_is_sampled_and_keeps_its_rare_treatment(project):
     assert kept[["gift", "call"]].tolist() == [50, 40_000]
     assert kept[["control", "email"]].tolist() == pytest.approx([130_000] * 2, rel=0.01)
     assert len(project.working("churn_risk_training")) == pytest.approx(120_000, rel=0.01)
+
+
+def test_a_quote_mark_in_a_column_name(warehouse):
+    past = campaign(200).rename(columns={"risk": 'screen 15"'})
+    warehouse.load(observations=past).run("+churn_scoring", feature_columns=['screen 15"'])
+    assert warehouse.working("churn_scoring")['feature__screen_15"'].equals(past['screen 15"'])
+
+
+def test_a_level_that_singles_out_one_customer_is_never_named():
+    rows = pd.DataFrame({"email": ["ann@example.com"] * 40 + ["unknown"] * 40 + ["none"] * 40})
+    customers = [0] * 40 + list(range(1, 81))
+    assert Encoder.fit(rows, customers).names == ["email is none", "email is unknown"]

@@ -14,10 +14,8 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
     """One row per round, then their total. Takes the columns of `churn_round_outcomes`."""
     clusters = Clusters(noise.hash_ids(outcomes["customer_id"]))
     is_holdout = outcomes["is_holdout"].to_numpy(dtype=bool)
-    stayed, value = (
-        outcomes["retained"].to_numpy(float),
-        outcomes["lifetime_value"].fillna(0).to_numpy(float),
-    )
+    is_known = outcomes["retained"].notna().to_numpy()
+    stayed, value = outcomes[["retained", "lifetime_value"]].fillna(0).to_numpy(float).T
     rows, totals = (
         [],
         {"customers_saved": np.zeros(len(outcomes)), "net_profit": np.zeros(len(outcomes))},
@@ -32,7 +30,7 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
         }
 
     for date, issued in outcomes.groupby("reference_date"):
-        in_round = (outcomes["reference_date"] == date).to_numpy()
+        in_round = (outcomes["reference_date"] == date).to_numpy() & is_known
         programme, holdout = in_round & ~is_holdout, in_round & is_holdout
         if min(programme.sum(), holdout.sum()) < _MIN_GROUP:
             rows.append({"reference_date": date, "note": "too few holdout customers to tell"})
@@ -48,8 +46,9 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
             "predicted_net_profit": (issued["expected_uplift"] * issued["lifetime_value"]).sum()
             - cost,
         }
-        # Rounds that open inside one window share the credit for it.
-        scale = programme.sum() / issued["rounds_in_window"].iloc[0]
+        # Those whose outcome is known stand for the rest, whose cost is counted too. Rounds that
+        # open inside one window share the credit for it.
+        scale = (~issued["is_holdout"]).sum() / issued["rounds_in_window"].iloc[0]
         for name, worth, spent in (
             ("customers_saved", np.ones_like(value), 0),
             ("net_profit", value, cost),

@@ -26,6 +26,7 @@ class Rules:
     exploration_rate: float = 0.05
     control: str = "control"
     is_pilot: bool = False
+    issue_number: int = 1
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,11 @@ def assign(
         is_allowed=is_eligible & within_reach(cost, limits),
     )
     keys = noise.hash_ids(customers["customer_id"])
+    # Whom a withdrawn round reached depends on its draws, so its replacement needs new ones.
+    round_key = rules.reference_date + "'" * (rules.issue_number - 1)
 
     def uniform(*purpose: str) -> NDArray[np.float64]:
-        return noise.uniform(keys, rules.seed, rules.reference_date, *purpose)
+        return noise.uniform(keys, rules.seed, round_key, *purpose)
 
     draws = np.reshape([uniform("draw", name) for name in names[1:]], cost.T.shape)
     luck = Luck(special.ndtri(draws.T), uniform("explore"), uniform("rank"))

@@ -39,17 +39,18 @@ from churn_bandit.steps.warehouse import (
     marginal_value_of_budget=NUMBER,
     settings=TEXT,
     is_holdout=BOOLEAN,
+    issue_number=INTEGER,
 )
 def assign_treatments(
     run: Relation,
-    arms: Relation,
+    treatments: Relation,
     audience: Relation,
     eligibility: Relation,
     scores: Relation,
     posteriors: Relation,
 ) -> Parts:
     settings, customers = Run.read(run), read(audience, ["customer_id"])
-    catalogue = read(arms, ["treatment"]).query("is_assignable")
+    catalogue = read(treatments, ["treatment"])
     estimates = read(
         posteriors.select(
             "customer_id", "treatment", "uplift_mean", "uplift_sd", "retention_if_untreated"
@@ -83,12 +84,15 @@ def assign_treatments(
         exploration_rate=settings.exploration_rate,
         control=settings.control_treatment,
         is_pilot=is_pilot,
+        issue_number=int(customers["issue_number"].iloc[0]),
     )
     is_eligible = eligibility_matrix(
         read(eligibility), customers["customer_id"], catalogue["treatment"]
     )
     assigned = assign(customers, catalogue, beliefs, is_eligible, rules)
-    known = customers[["reference_date", "is_holdout", "lifetime_value", "window_revenue"]]
+    known = customers[
+        ["reference_date", "issue_number", "is_holdout", "lifetime_value", "window_revenue"]
+    ]
     yield (
         "assignments",
         assigned.join(known).assign(settings=pd.Categorical([settings.settings] * len(known))),

@@ -19,11 +19,10 @@ _SUSPECT, _GIVEN_AWAY = 0.6, 0.85
 def check_against_outcome(past: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Nothing dates a feature that the user listed, so one that gives the answer is refused."""
     features = past[feature_names(past)]
-    encoder = Encoder.fit(features)
+    encoder = Encoder.fit(features, past["customer_id"])
     explained = share_explained(encoder, features, past["churned"].to_numpy(np.intp))
-    listed = {"_".join(name.lower().replace("_", " ").split()) for name in run.listed_features}
-    for feature in map(display_name, explained.index[explained > _GIVEN_AWAY]):
-        if feature in listed:
+    for column in explained.index[explained > _GIVEN_AWAY]:
+        if feature := run.listed_features.get(column):
             raise ChurnError(
                 f"The feature {feature} all but determines who stayed, so it was probably recorded "
                 "afterwards: remove it from churn_feature_columns or churn_customer_attributes."

@@ -25,12 +25,7 @@ class Run:
     exploration_rate: float
     propensity_bounds: tuple[float, float] | None
     propensity_method: Literal["clip", "trim"]
-    feature_columns: list[str]
-    customer_attributes: list[str]
-
-    @property
-    def listed_features(self) -> list[str]:
-        return self.feature_columns + self.customer_attributes
+    listed_features: dict[str, str]  # the user's names, by column
 
     @classmethod
     def read(cls, relation: Relation) -> Self:
@@ -41,4 +36,5 @@ class Run:
                 f"library is {__version__}: install the same version of both."
             )
         settings = json.loads(row["settings"]) | row
+        settings["listed_features"] = json.loads(row["listed_features"])
         return cls(**{field.name: settings[field.name] for field in fields(cls)})

@@ -9,7 +9,7 @@ import logging
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ParamSpec, Protocol
+from typing import Any, ParamSpec, Protocol, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -78,6 +78,8 @@ def step(
     def decorate(function: Callable[Arguments, Parts]) -> Callable[Arguments, pa.RecordBatchReader]:
         @functools.wraps(function)
         def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> pa.RecordBatchReader:
+            if "run" in kwargs and read(cast(Relation, kwargs["run"])).empty:  # dbt run --empty
+                return _spooled([], schema)
             with _one_at_a_time, threadpool_limits(1, "blas"):
                 try:
                     return _spooled(function(*args, **kwargs), schema)

@@ -10,9 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
-from sklearn.linear_model import LogisticRegression
 
-from churn_bandit.crossfit import AdditiveLogistic, assign_folds, fit_boosting, in_parallel
+from churn_bandit.crossfit import (
+    AdditiveLogistic,
+    assign_folds,
+    fit_boosting,
+    in_parallel,
+    ridge_logistic,
+)
 from churn_bandit.decisions import Decisions
 from churn_bandit.uplift.contrast import Contrast, Evidence
 from churn_bandit.uplift.rules import Dictionary, Rule, find_rules
@@ -72,7 +77,7 @@ def _retention_rules(decisions: Decisions) -> list[Rule]:
     if not matrix.size or np.ptp(retained) == 0:
         return []
     inputs = _with_arm(matrix, decisions.arm[rows], decisions.arms)
-    linear = LogisticRegression(C=0.1, tol=1e-3).fit(inputs, retained)
+    linear = ridge_logistic(10, tol=1e-3).fit(inputs, retained)
     expected = linear.predict_proba(inputs)[:, 1].clip(0.01, 0.99)
     variance = expected * (1 - expected)
     working = special.logit(expected) + (retained - expected) / variance

@@ -1,10 +1,13 @@
-"""dbt-postgres plus Python models, which run in dbt's own process and transaction."""
+"""dbt-postgres plus Python models, which run in dbt's own process."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dbt.adapters.base import AdapterPlugin, BaseRelation, available
+from dbt.adapters.contracts.connection import Connection
 from dbt.adapters.postgres import PostgresAdapter, PostgresConnectionManager, PostgresCredentials
 
 TYPE = "churn_postgres"
@@ -19,6 +22,25 @@ class ChurnPostgresCredentials(PostgresCredentials):
 
 class ChurnPostgresConnectionManager(PostgresConnectionManager):
     TYPE = TYPE
+
+    # Our models and operations need real transactions that see what was committed while they waited
+    # for the log's lock, whatever the profile or the server sets. The user's own are left alone.
+    @classmethod
+    def open(cls, connection: Connection) -> Connection:
+        was_open = connection.state == "open"
+        super().open(connection)
+        if _is_ours(connection) and not was_open:
+            connection.handle.commit()  # Keeps the profile's role.
+            connection.handle.set_session(isolation_level="READ COMMITTED", autocommit=False)
+        return connection
+
+    def _is_autocommit_enabled(self) -> bool:
+        return super()._is_autocommit_enabled() and not _is_ours(self.get_thread_connection())
+
+
+def _is_ours(connection: Connection) -> bool:
+    """dbt names a connection after the node or the operation that uses it."""
+    return str(connection.name).startswith(("model.churn_bandit.", "macro_churn_"))
 
 
 # dbt finds the class by this spelling.
@@ -35,7 +57,21 @@ class Churn_PostgresAdapter(PostgresAdapter):
         with self.connections.exception_handler(f"Python model {relation}"):
             exec(compile(compiled_code, str(relation), "exec"), module)
             dbt = module["dbtObj"](lambda name: postgres.Query(connection, f"select * from {name}"))
-            postgres.create_table(connection, str(relation), module["model"](dbt, connection))
+            with _outside_transaction(connection):
+                rows = module["model"](dbt, connection)
+            postgres.create_table(connection, str(relation), rows)
+
+
+@contextmanager
+def _outside_transaction(connection: Any) -> Iterator[None]:
+    """Hosted servers end a session that idles in a transaction, as it would through a fit."""
+    connection.commit()
+    was_autocommit, connection.autocommit = connection.autocommit, True
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.autocommit = was_autocommit
 
 
 Plugin = AdapterPlugin(

@@ -1,0 +1,80 @@
+{#
+    Every row of a stored log, and never the demo's beside a user's. It only reads, so a preview
+    works against a log that is not migrated yet. `deliverable_from` allows for a list that is sent
+    as soon as it is issued, and for a business whose day starts before the warehouse's.
+#}
+{% macro churn_logged_rows(stored) %}
+    select
+        *,
+        least(reference_date - 1, cast({{ churn_local_time("issued_at at time zone 'UTC'") }} as date)) as deliverable_from
+    from (
+        {{ churn_in_current_format(stored.ledger) }}
+        {% if stored.public_copy %}
+            union all
+            {{ churn_rows_only_in_copy(stored.public_copy, stored.ledger) }}
+        {% endif %}
+    ) as stored
+    where is_demo = {{ churn_is_demo() }}
+{% endmacro %}
+
+
+{# The rows that this run answers for: never those of a borrowed log. #}
+{% macro churn_issued_rows() %}
+    {{ churn_logged_rows(churn_stored_logs().get(churn_named_log().place, {}) if execute else {}) }}
+{% endmacro %}
+
+
+{# Whether a staged contact carries out a logged row. #}
+{% macro churn_delivers(contact, issued) -%}
+    (
+        {{ contact }}.customer_id = {{ issued }}.customer_id
+        and {{ churn_name_key(contact ~ '.treatment') }} = {{ issued }}.treatment_key
+        and {{ contact }}.contacted_at >= {{ issued }}.deliverable_from
+        and {{ contact }}.contacted_at < {{ churn_send_by(issued ~ '.reference_date') }} + 1
+    )
+{%- endmacro %}
+
+
+{% macro churn_send_by(round_date) -%}
+    ({{ round_date }} + {{ churn_setting('delivery_days') }})
+{%- endmacro %}
+
+
+{# Each treatment's terms in each standing round that recorded them, under today's names. #}
+{% macro churn_logged_terms(rows) %}
+    select
+        cast(null as date) as reference_date,
+        cast(null as text) as treatment_key,
+        cast(null as double precision) as cost_if_retained,
+        cast(null as double precision) as discount_rate,
+        cast(null as boolean) as is_restricted
+    where false
+    {% for date, logged in ([] if not execute else run_query(
+        'select distinct reference_date, treatment_terms from (' ~ rows ~ ') as logged '
+        ~ 'where withdrawn_at is null and treatment_terms is not null'
+    ).rows) %}
+        {% for name, terms in fromjson(logged).items() %}
+            union all
+            select
+                cast('{{ date }}' as date),
+                {{ churn_name_key(churn_current_name(churn_text(name))) }},
+                {{ terms.cost_if_retained | float }},
+                {{ terms.discount_rate | float }},
+                {{ terms.is_restricted is true }}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro churn_announce_round() %}
+    {% if churn_is_running() and not flags.EMPTY %}
+        {% set date, is_issued, treated, cost = run_query(
+            'select min(reference_date), bool_or(is_issued), count(priority), coalesce(sum(expected_cost), 0) from ' ~ this
+        ).rows[0] %}
+        {% set summary = treated ~ ' customers treated at an expected cost of ' ~ '%.2f' | format(cost) %}
+        {{ log(
+            'The round of ' ~ date ~ ' is issued, so churn_assignments holds the issued rows whatever the settings: ' ~ summary
+            if is_issued else 'Preview for ' ~ date ~ ', nothing recorded: ' ~ summary, info=true
+        ) }}
+    {% endif %}
+{% endmacro %}

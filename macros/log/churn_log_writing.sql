@@ -1,0 +1,139 @@
+{#
+    Starts a write: takes the lock until the transaction ends, and moves into the ledger whatever
+    only its copy holds. That is both the migration from format 1 and the restoring of a backup.
+#}
+{% macro churn_open_ledger(log) %}
+    {{ churn_require_adapter() }}
+    {% call statement('lock') %}
+        {{ churn_lock(log.place) }} select 1
+    {% endcall %}
+    {% if not churn_schema_exists(log.ledger) %}
+        {% do run_query('create schema ' ~ log.ledger.without_identifier()) %}
+    {% endif %}
+    {{ churn_create_or_widen(log.ledger, key=['reference_date', 'issue_number', 'customer_id']) }}
+
+    {% if churn_stored_logs()[log.place].public_copy %}
+        {% set copied = churn_in_current_format(log.public_copy) %}
+        {% set clash = run_query(churn_clashing_round(copied, log.ledger)).rows[0][0] %}
+        {% if clash %}
+            {{ churn_fail(log.public_copy ~ ' has rows for the round of ' ~ clash ~ ' that do not fit that round in '
+                ~ log.ledger ~ ', so nothing was changed: rename whichever table is wrong, and it is rebuilt from the other.') }}
+        {% endif %}
+        {% call statement('adopt') %}
+            insert into {{ log.ledger }} ({{ churn_log_columns() | join(', ') }})
+            {{ churn_rows_only_in_copy(log.public_copy, log.ledger) }};
+
+            update {{ log.ledger }} as ledger
+            set withdrawn_at = withdrawn.withdrawn_at
+            from (
+                select distinct reference_date, issue_number, withdrawn_at
+                from ({{ copied }}) as copied
+                where withdrawn_at is not null
+            ) as withdrawn
+            where
+                ledger.reference_date = withdrawn.reference_date
+                and ledger.issue_number = withdrawn.issue_number
+                and ledger.withdrawn_at is null
+        {% endcall %}
+        {{ churn_anonymise_erased(log) }}
+    {% endif %}
+{% endmacro %}
+
+
+{# The date of a round that the ledger holds as another issue than the copy, or with fewer customers. #}
+{% macro churn_clashing_round(copied, ledger) %}
+    select min(copied.reference_date)
+    from (
+        select reference_date, issue_number, min(issued_at) as issued_at, count(distinct customer_id) as customers
+        from ({{ copied }}) as copied_rows
+        group by reference_date, issue_number
+    ) as copied
+    inner join (
+        select reference_date, issue_number, min(issued_at) as issued_at, count(*) as customers
+        from {{ ledger }}
+        group by reference_date, issue_number
+    ) as kept
+        on copied.reference_date = kept.reference_date and coalesce(copied.issue_number, 1) = kept.issue_number
+    where copied.issued_at <> kept.issued_at or (copied.issue_number is not null and copied.customers > kept.customers)
+{% endmacro %}
+
+
+{# After churn_open_ledger: rewrites the rounds in which the copy differs from the ledger. #}
+{% macro churn_refresh_copy(log) %}
+    {% set summary = 'select reference_date, issue_number, count(*) as size, count(withdrawn_at) as withdrawn, count(erased_at) as erased' %}
+    {% set columns, copy = churn_log_columns() | join(', '), log.public_copy %}
+    {% set existing = load_relation(copy) %}
+    {% if existing and existing.is_view %}
+        {# dbt clone made it, and rows written to it would pass through to another schema. #}
+        {% do adapter.drop_relation(existing) %}
+    {% endif %}
+    {{ churn_create_or_widen(copy) }}
+    {% call statement('refresh') %}
+        delete from {{ copy }} as copied
+        where issue_number is null or exists (
+            select 1
+            from (
+                {{ summary }} from {{ copy }} group by 1, 2
+                except
+                {{ summary }} from {{ log.ledger }} group by 1, 2
+            ) as stale
+            where stale.reference_date = copied.reference_date and stale.issue_number = copied.issue_number
+        );
+
+        insert into {{ copy }} ({{ columns }})
+        select {{ columns }}
+        from {{ log.ledger }} as ledger
+        where not exists (
+            select 1
+            from (select distinct reference_date, issue_number from {{ copy }}) as copied
+            where copied.reference_date = ledger.reference_date and copied.issue_number = ledger.issue_number
+        )
+    {% endcall %}
+{% endmacro %}
+
+
+{% macro churn_create_or_widen(table, key=[]) %}
+    {% set stored, definitions = churn_column_names(table), [] %}
+    {% for name, type in churn_log_columns().items() if name not in stored %}
+        {% do definitions.append(name ~ ' ' ~ type) %}
+    {% endfor %}
+    {% if not stored %}
+        {% do run_query('create table ' ~ table ~ ' (' ~ definitions | join(', ') ~ (', primary key (' ~ key | join(', ') ~ ')' if key else '') ~ ')') %}
+    {% else %}
+        {% for definition in definitions %}
+            {% do run_query('alter table ' ~ table ~ ' add column ' ~ definition) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}
+
+
+{#
+    The pre-hook of churn_assignment_log. A host project can override a materialization but not
+    remove a hook, and dbt clone runs hooks too, so the copy is never replaced before it is saved.
+#}
+{% macro churn_keep_log() %}
+    {% set proposal = churn_proposed_round() %}
+    {% if execute %}
+        {{ churn_check_materialization(model) }}
+        {{ churn_open_ledger(churn_own_log()) }}
+        {% if churn_is_running() and churn_setting('issue') %}
+            {{ churn_issue_round(proposal) }}
+        {% endif %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Keeps the same table, with the views on it, and writes only what changed. #}
+{% materialization churn_ledger_copy, default %}
+    {% set table = this.incorporate(type='table') %}
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {{ run_hooks(pre_hooks) }}
+    {{ churn_refresh_copy(churn_own_log()) }}
+    {% do store_raw_result('main', message='OK', code='OK', rows_affected=0) %}
+    {{ run_hooks(post_hooks) }}
+    {% do apply_grants(table, config.get('grants'), should_revoke=true) %}
+    {% do persist_docs(table, model) %}
+    {{ adapter.commit() }}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {{ return({'relations': [table]}) }}
+{% endmaterialization %}

@@ -1,0 +1,41 @@
+{# dbt run-operation churn_withdraw_round --args '{reference_date: "2026-03-01"}' #}
+{% macro churn_withdraw_round(reference_date=none) %}
+    {% set day = churn_checked_setting('reference_date', reference_date, {'kind': 'date'}) %}
+    {% set of_the_round = 'reference_date = cast(' ~ churn_text(day) ~ ' as date)' %}
+    {% set in_this_log = of_the_round ~ ' and is_demo = ' ~ churn_is_demo() %}
+    {% set kept = churn_open_for_operation() %}
+
+    {% set issued, standing = run_query(
+        'select count(*), count(*) - count(withdrawn_at) from ' ~ kept.ledger ~ ' where ' ~ in_this_log
+    ).rows[0] %}
+    {% if not issued %}
+        {{ churn_fail('No round of ' ~ day ~ ' is in the log of the schema ' ~ kept.schema
+            ~ ": check the date, and give the build's --vars and --target.") }}
+    {% endif %}
+    {% do run_query(
+        'update ' ~ kept.ledger ~ ' set withdrawn_at = ' ~ churn_utc_now() ~ ' where withdrawn_at is null and ' ~ in_this_log
+    ) %}
+    {{ churn_finish_operation(kept, unsent=of_the_round) }}
+    {{ log('The round of ' ~ day ~ (' is withdrawn.' if standing else ' was already withdrawn.'), info=true) }}
+{% endmacro %}
+
+
+{% macro churn_open_for_operation() %}
+    {% do churn_log_with_history(is_writing=true) %}
+    {{ churn_open_ledger(churn_named_log()) }}
+    {{ return(churn_named_log()) }}
+{% endmacro %}
+
+
+{# The copy and the send list change at once, so that neither a backup nor a send waits for a build. #}
+{% macro churn_finish_operation(log, unsent) %}
+    {{ churn_refresh_copy(log) }}
+    {% set node = graph.nodes['model.churn_bandit.churn_issued_assignments'] %}
+    {% for database, schema in churn_find_tables(node.alias, having_column='assignment_probability')
+        if churn_log_at(database, schema).place in [log.place, churn_log_at(node.database, node.schema).place] %}
+        {% do run_query(
+            'delete from ' ~ api.Relation.create(database=database, schema=schema, identifier=node.alias) ~ ' where ' ~ unsent
+        ) %}
+    {% endfor %}
+    {% do adapter.commit() %}
+{% endmacro %}

@@ -1,0 +1,34 @@
+"""A small shop whose rounds are pilots, so that no test of the log waits for the sampler."""
+
+import pandas as pd
+
+from tests.samples import CATALOGUE, marketplace
+
+ROUND = "+churn_assignments churn_issued_assignments"
+# What must be built again when only consent, the catalogue or the log has changed.
+DECIDE = (
+    "churn_settings churn_stg_customers churn_stg_eligibility churn_stg_treatments "
+    "churn_stg_contacts churn_run churn_earlier_rounds churn_withdrawn_rounds churn_arms "
+    "churn_contacts churn_eligibility churn_open_treatments churn_audience churn_fit_assignments "
+    "churn_assignment_log churn_assignments churn_issued_assignments"
+)
+LOG, SEND_LIST = "churn_assignment_log", "churn_issued_assignments"
+MARCH = {"reference_date": "2025-03-01", "budget": 100, "margin_rate": 0.3}
+APRIL = MARCH | {"reference_date": "2025-04-01"}
+
+
+def small_shop(warehouse, customers=400):
+    shop = marketplace(customers)
+    return warehouse.load(events=shop.events, products=shop.products, treatments=CATALOGUE)
+
+
+def everyone(customers=400):
+    return pd.DataFrame({"customer_id": marketplace(customers).events["customer_id"].unique()})
+
+
+def treated(rows):
+    return rows[rows["priority"].notna()]
+
+
+def contacts_for(rows, moment):
+    return treated(rows)[["customer_id", "treatment"]].assign(contacted_at=pd.Timestamp(moment))

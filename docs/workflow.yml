@@ -12,6 +12,7 @@ concurrency: retention-${{ github.event.number || 'issue' }}
 
 jobs:
   build:
+    if: github.event_name == 'pull_request' || github.ref_name == 'main'
     runs-on: ubuntu-latest
     env:
       PGHOST: ${{ secrets.PGHOST }}
@@ -32,7 +33,8 @@ jobs:
           dbt build -s +package:churn_bandit \
             --vars "{churn_log_schema: analytics, churn_budget: 10000}"
 
-      # The date is the first of the month, so running this again issues nothing new.
+      # The date is the first of the month, so running this again issues nothing new, unless the
+      # round was withdrawn.
       - name: Issue this month's round
         if: github.event_name != 'pull_request'
         run: |

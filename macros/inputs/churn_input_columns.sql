@@ -79,6 +79,6 @@
     {{ return({
         'valid_to': ['dbt_valid_to', valid_from | replace('from', 'to') if 'from' in valid_from],
         'is_deleted': ['dbt_is_deleted', '_fivetran_deleted'],
-        'is_contactable': ['contactable'],
+        'is_contactable': ['is_contactable', 'contactable'],
     }.get(ours, []) | select | list + snapshot.values() | select | list) }}
 {% endmacro %}

@@ -21,7 +21,7 @@
     {% set shown = shown or keys[0] %}
     select
         'In the {{ input }} input, column {{ shown }} has the value ''' || min({{ shown }})
-        || ''' on rows that differ: keep one of them.' as problem
+        || ''' on rows that differ: keep one of them{{ ', or map the date of each version to valid_from' if input == 'customers' }}.' as problem
     from (select distinct * from {{ ref('churn_bandit', 'churn_stg_' ~ input) }}) as input_rows
     group by {{ keys | join(', ') }}
     having count(*) > 1

@@ -3,7 +3,7 @@
     null, and an absent input is an empty table, so the SQL downstream has one shape. Each feature
     comes out as feature__<name>.
 #}
-{% macro churn_stage(input, with_features=true) %}
+{% macro churn_stage(input, with_features=true, with_erased=false) %}
     -- depends_on: {{ ref('churn_bandit', 'churn_settings') }}
     {% set definition = churn_input_columns()[input] %}
     {% set features = churn_setting(definition.features) if definition.features and with_features else [] %}
@@ -22,21 +22,24 @@
 
     select
     {% for column in columns %}
-        {% set name = churn_find_column(input, column, source) if source else none %}
-        {% if name is none %}
-            cast(null as {{ churn_sql_type(column.kind) }})
-        {% else %}
-            {% set read = churn_read_as(column.kind, churn_name(name), source.types[name]) | trim %}
-            {% set is_erased = churn_is_erased(read, churn_log_with_history()) if column.ours == 'customer_id' %}
-            {% do problems.append(churn_unreadable(input, name, column.kind, read, source)) %}
+        {% set reads = [] %}
+        {% for name in (churn_find_columns(input, column, source) if source else []) %}
+            {% do reads.append(churn_read_as(column.kind, churn_name(name), source.types[name]) | trim) %}
+            {% do problems.append(churn_unreadable(input, name, column.kind, reads[-1], source)) %}
             {% do present.append(churn_trimmed(churn_name(name)) ~ ' is not null') %}
-            {% if is_erased and input == 'eligibility' %}
-                {# The row stays, or erasing the last one listed would open the treatment to all. #}
-                case when not {{ is_erased }} then {{ read }} end
-            {% else %}
-                {% do conditions.append(is_erased and 'not ' ~ is_erased) %}
-                {{ churn_current_name(read) if column.ours == 'treatment' else read }}
-            {% endif %}
+        {% endfor %}
+        {% if not reads %}
+            cast(null as {{ churn_sql_type(column.kind) }})
+        {% elif reads | length > 1 %}
+            {# Of several markers of consent or deletion, the strictest counts. #}
+            {{ 'greatest' if column.ours == 'is_deleted' else 'least' }}({{ reads | join(', ') }})
+        {% elif column.ours == 'customer_id' and not with_erased %}
+            {% set is_erased = churn_is_erased(reads[0], churn_log_with_history()) %}
+            {# A row of eligibility stays, or erasing the last one listed would open the treatment to all. #}
+            {% do conditions.append('not ' ~ is_erased) if input != 'eligibility' %}
+            {{ reads[0] if input != 'eligibility' else 'case when not ' ~ is_erased ~ ' then ' ~ reads[0] ~ ' end' }}
+        {% else %}
+            {{ churn_current_name(reads[0]) if column.ours == 'treatment' else reads[0] }}
         {% endif %} as {{ churn_name(column.ours) }},
     {% endfor %}
     {% if problems | select | list %}
@@ -72,7 +75,7 @@
         {% do columns.append({
             'ours': ours,
             'theirs': theirs,
-            'other_names': churn_other_names(input, ours) if ours not in renamed else [],
+            'other_names': churn_other_names(input, ours),
             'kind': kind,
             'fix': 'name the right one in churn_columns.' ~ input ~ '.' ~ ours if ours in required or ours in renamed,
         }) %}
@@ -98,11 +101,11 @@
 {% macro churn_attributes(input, source, columns) %}
     {% set taken, attributes = [], [] %}
     {% for column in columns %}
-        {% set name = churn_find_column(input, column, source) %}
-        {% if name is none and column.ours == 'valid_from' %}
+        {% set names = churn_find_columns(input, column, source) %}
+        {% if not names and column.ours == 'valid_from' %}
             {{ return([]) }}
         {% endif %}
-        {% do taken.append(name) %}
+        {% do taken.extend(names) %}
     {% endfor %}
     {% set bookkeeping = 'dbt_|_|(is_)?(current|latest|active|deleted)(_flag|_row|_record)?$|.*_(to|until|at|date)$' %}
     {% for name, type in source.types.items() if name not in taken %}
@@ -114,15 +117,17 @@
 {% endmacro %}
 
 
-{% macro churn_find_column(input, column, source) %}
+{% macro churn_find_columns(input, column, source) %}
     {% set matches = [] %}
-    {% for wanted in [column.theirs] + column.other_names if not matches %}
-        {% for name in source.types if churn_column_key(name) == churn_column_key(wanted) %}
-            {% do matches.append(name) %}
+    {% set others = [] %}
+    {% for name in source.types %}
+        {% do matches.append(name) if churn_column_key(name) == churn_column_key(column.theirs) %}
+        {% for other in column.other_names if churn_column_key(name) == churn_column_key(other) %}
+            {% do others.append(name) %}
         {% endfor %}
     {% endfor %}
     {% if column.theirs in matches %}
-        {{ return(column.theirs) }}
+        {% set matches = [column.theirs] %}
     {% elif matches | length > 1 %}
         {{ churn_fail('The ' ~ input ~ ' input has the columns ' ~ matches | join(' and ')
             ~ ': give the exact name in churn_columns.' ~ input ~ '.') }}
@@ -131,7 +136,7 @@
             ~ (source.types | list)[:30] | join(', ') ~ '): ' ~ column.fix
             ~ (', or set churn_csv_options.' ~ input ~ '.skip or delim if that is not the header' if source.is_csv else '') ~ '.') }}
     {% endif %}
-    {{ return(matches[0] if matches else none) }}
+    {{ return((matches + others) | unique(case_sensitive=true) | list) }}
 {% endmacro %}
 
 

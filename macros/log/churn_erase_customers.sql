@@ -10,18 +10,12 @@
         {% do digests.append("('" ~ local_md5(id) ~ "')") %}
     {% endfor %}
     {% set kept = churn_open_for_operation() %}
-    {% call statement('erase') %}
-        create table if not exists {{ kept.erasures }} (id_digest text primary key, format_version integer);
-
-        insert into {{ kept.erasures }}
-        select id_digest, 2
-        from (values {{ digests | join(', ') }}) as given (id_digest)
-        where id_digest not in (select id_digest from {{ kept.erasures }})
-    {% endcall %}
-    {% set is_erased = churn_is_erased('customer_id', kept) %}
-    {% set found = run_query('select count(distinct customer_id) from ' ~ kept.ledger ~ ' where ' ~ is_erased).rows[0][0] %}
-    {{ churn_anonymise_erased(kept) }}
-    {{ churn_finish_operation(kept, unsent=is_erased) }}
+    {% set given = 'select id_digest from (values ' ~ digests | join(', ') ~ ') as given (id_digest)' %}
+    {% set is_given = 'md5(customer_id) in (' ~ given ~ ')' %}
+    {% set found = run_query('select count(distinct customer_id) from ' ~ kept.ledger ~ ' where ' ~ is_given).rows[0][0] %}
+    {{ churn_add_erasures(kept, given) }}
+    {{ churn_apply_erasures(kept) }}
+    {{ churn_finish_operation(kept, unsent=is_given) }}
     {{ log('Erased ' ~ digests | length ~ ' ids, of which the log had ' ~ found ~ '. The next build clears the other tables.', info=true) }}
 {% endmacro %}
 
@@ -43,25 +37,63 @@
 {% endmacro %}
 
 
+{# A query for the digests of erased ids, from whichever stored tables hold any; else none. #}
+{% macro churn_erased_digests(stored) %}
+    {% set queries = ['select id_digest from ' ~ stored.erasures] if stored.erasures else [] %}
+    {% for table in [stored.ledger, stored.public_copy] if table and 'erased_digests' in churn_column_names(table) %}
+        {% set carriers = ' from ' ~ table ~ ' where erased_digests is not null' %}
+        {% do queries.append("select unnest(string_to_array(erased_digests, ' ')) as id_digest" ~ carriers)
+            if run_query('select 1' ~ carriers ~ ' limit 1').rows %}
+    {% endfor %}
+    {{ return(queries | join(' union ') or none) }}
+{% endmacro %}
+
+
 {% macro churn_is_erased(customer_id, stored) -%}
-    {{ return('coalesce(md5(' ~ customer_id ~ ') in (select id_digest from ' ~ stored.erasures ~ '), false)' if stored.erasures else 'false') }}
+    {% set digests = churn_erased_digests(stored) %}
+    {{ return('coalesce(md5(' ~ customer_id ~ ') in (' ~ digests ~ '), false)' if digests else 'false') }}
 {%- endmacro %}
 
 
-{% macro churn_anonymise_erased(log) %}
-    {% set stored = churn_stored_logs()[log.place] %}
-    {% if stored.erasures %}
-        {% call statement('anonymise') %}
+{% macro churn_add_erasures(log, digests) %}
+    {% call statement('add_erasures') %}
+        create table if not exists {{ log.erasures }} (id_digest text primary key, format_version integer);
+
+        insert into {{ log.erasures }}
+        select id_digest, 2 from (({{ digests }}) except select id_digest from {{ log.erasures }}) as added
+    {% endcall %}
+{% endmacro %}
+
+
+{# One row of the ledger, whoever's it is, carries all the digests, so that a backup of the log has them. #}
+{% macro churn_apply_erasures(log) %}
+    {% set digests = churn_erased_digests(churn_stored_logs()[log.place]) %}
+    {% if digests %}
+        {{ churn_add_erasures(log, digests) }}
+        {% call statement('apply_erasures') %}
             with stand_ins as materialized (
                 select customer_id, 'erased ' || cast(gen_random_uuid() as text) as random_id
                 from (select distinct customer_id from {{ log.ledger }}) as customers
-                where {{ churn_is_erased('customer_id', stored) }}
+                where md5(customer_id) in (select id_digest from {{ log.erasures }})
             )
 
             update {{ log.ledger }} as ledger
             set customer_id = stand_ins.random_id, erased_at = {{ churn_utc_now() }}
             from stand_ins
-            where ledger.customer_id = stand_ins.customer_id
+            where ledger.customer_id = stand_ins.customer_id;
+
+            update {{ log.ledger }} as ledger
+            set erased_digests = (select string_agg(id_digest, ' ' order by id_digest) from {{ log.erasures }})
+            from (
+                select reference_date, issue_number, customer_id
+                from {{ log.ledger }}
+                order by erased_digests is null, reference_date, issue_number, customer_id
+                limit 1
+            ) as carrier
+            where
+                ledger.reference_date = carrier.reference_date
+                and ledger.issue_number = carrier.issue_number
+                and ledger.customer_id = carrier.customer_id
         {% endcall %}
     {% endif %}
 {% endmacro %}

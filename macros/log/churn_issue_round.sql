@@ -29,10 +29,13 @@
                 issue_number,
                 fit_id,
                 {{ churn_text(churn_terms_json()) }} as treatment_terms,
+                was_in_customers,
                 null as withdrawn_at,
-                null as erased_at
+                null as erased_at,
+                null as erased_digests
             from ({{ proposal }}) as proposal
         {% endcall %}
+        {{ churn_apply_erasures(log) }}
     {% endif %}
     {% if log.place != own.place %}
         {{ churn_refresh_copy(log) }}
@@ -50,12 +53,13 @@
             select md5(string_agg(cast(coefficient_mean as text), ',' order by treatment, term, coefficient_mean))
             from {{ ref('churn_bandit', 'churn_uplift_coefficients').render() }}
         ) as fit_id,
+        customers.customer_id is not null as was_in_customers,
         treatments.capacity,
         (select count(*) from {{ audience }}) as audience_size,
         (select count(*) from {{ ref('churn_bandit', 'churn_earlier_rounds').render() }}) as earlier_rows,
         exists (select 1 from {{ treatments }}) as has_treatments,
         {% for input in ['customers', 'eligibility'] %}
-            {{ churn_has_failed_to_load(input, ref('churn_bandit', 'churn_stg_' ~ input).render()) }} as lacks_{{ input }},
+            {{ churn_has_failed_to_load(input) }} as lacks_{{ input }},
         {% endfor %}
         proposed.treatment = {{ churn_text(churn_setting('control_treatment')) }} or coalesce(
             audience.customer_id is not null
@@ -65,6 +69,8 @@
         ) as is_allowed
     from {{ ref('churn_bandit', 'churn_fit_assignments').render() }} as proposed
     left join {{ treatments }} as treatments on proposed.treatment = treatments.treatment
+    left join (select distinct customer_id from {{ ref('churn_bandit', 'churn_stg_customers').render() }}) as customers
+        on proposed.customer_id = customers.customer_id
     left join {{ audience }} as audience
         on proposed.customer_id = audience.customer_id and proposed.reference_date = audience.reference_date
     left join {{ ref('churn_bandit', 'churn_eligibility').render() }} as eligibility

@@ -32,8 +32,10 @@
         'issue_number': 'integer',
         'fit_id': 'text',
         'treatment_terms': 'text',
+        'was_in_customers': 'boolean',
         'withdrawn_at': 'timestamp',
         'erased_at': 'timestamp',
+        'erased_digests': 'text',
     }) }}
 {% endmacro %}
 
@@ -48,6 +50,10 @@
 {# A stored table of any format, in the current one. Without a table, no rows. #}
 {% macro churn_in_current_format(table) %}
     {% set stored = churn_column_names(table) if table else [] %}
+    {% if 'audience_size' in stored %}
+        {{ churn_fail(table ~ ' was overwritten by the last run of version 0.1.0, because your project materializes it as a '
+            ~ 'table, so it may hold a mere preview: drop the table if so, or its column audience_size if that round was sent.') }}
+    {% endif %}
     select
     {%- for name, type in churn_log_columns().items() %}
         cast({{ name if name in stored else 'null' }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}

@@ -4,8 +4,15 @@
     as soon as it is issued, and for a business whose day starts before the warehouse's.
 #}
 {% macro churn_logged_rows(stored) %}
+    {% set is_erased = churn_is_erased('customer_id', stored) %}
+    {# A restored backup may predate an erasure, and the ledger may predate a withdrawal. #}
+    {% set mended = {
+        'customer_id': 'case when ' ~ is_erased ~ " then 'erased ' || md5('" ~ invocation_id ~ "' || customer_id) else customer_id end",
+        'erased_at': 'case when ' ~ is_erased ~ ' then ' ~ churn_utc_now() ~ ' else erased_at end',
+        'withdrawn_at': 'coalesce(withdrawn_at, withdrawn_in_copy)',
+    } %}
     select
-        *,
+        {% for name in churn_log_columns() %}{{ mended.get(name, name) }} as {{ name }},{% endfor %}
         least(reference_date - 1, cast({{ churn_local_time("issued_at at time zone 'UTC'") }} as date)) as deliverable_from
     from (
         {{ churn_in_current_format(stored.ledger) }}
@@ -14,7 +21,16 @@
             {{ churn_rows_only_in_copy(stored.public_copy, stored.ledger) }}
         {% endif %}
     ) as stored
+    left join ({{ churn_withdrawals(stored.public_copy) }}) as withdrawals using (reference_date, issue_number)
     where is_demo = {{ churn_is_demo() }}
+{% endmacro %}
+
+
+{% macro churn_withdrawals(copy) %}
+    select reference_date, issue_number, min(withdrawn_at) as withdrawn_in_copy
+    from ({{ churn_in_current_format(copy) }}) as copied
+    where withdrawn_at is not null
+    group by reference_date, issue_number
 {% endmacro %}
 
 

@@ -13,8 +13,7 @@
     {{ churn_create_or_widen(log.ledger, key=['reference_date', 'issue_number', 'customer_id']) }}
 
     {% if churn_stored_logs()[log.place].public_copy %}
-        {% set copied = churn_in_current_format(log.public_copy) %}
-        {% set clash = run_query(churn_clashing_round(copied, log.ledger)).rows[0][0] %}
+        {% set clash = run_query(churn_clashing_round(churn_in_current_format(log.public_copy), log.ledger)).rows[0][0] %}
         {% if clash %}
             {{ churn_fail(log.public_copy ~ ' has rows for the round of ' ~ clash ~ ' that do not fit that round in '
                 ~ log.ledger ~ ', so nothing was changed: rename whichever table is wrong, and it is rebuilt from the other.') }}
@@ -24,18 +23,14 @@
             {{ churn_rows_only_in_copy(log.public_copy, log.ledger) }};
 
             update {{ log.ledger }} as ledger
-            set withdrawn_at = withdrawn.withdrawn_at
-            from (
-                select distinct reference_date, issue_number, withdrawn_at
-                from ({{ copied }}) as copied
-                where withdrawn_at is not null
-            ) as withdrawn
+            set withdrawn_at = withdrawn.withdrawn_in_copy
+            from ({{ churn_withdrawals(log.public_copy) }}) as withdrawn
             where
                 ledger.reference_date = withdrawn.reference_date
                 and ledger.issue_number = withdrawn.issue_number
                 and ledger.withdrawn_at is null
         {% endcall %}
-        {{ churn_anonymise_erased(log) }}
+        {{ churn_apply_erasures(log) }}
     {% endif %}
 {% endmacro %}
 
@@ -60,7 +55,7 @@
 
 {# After churn_open_ledger: rewrites the rounds in which the copy differs from the ledger. #}
 {% macro churn_refresh_copy(log) %}
-    {% set summary = 'select reference_date, issue_number, count(*) as size, count(withdrawn_at) as withdrawn, count(erased_at) as erased' %}
+    {% set summary = 'select reference_date, issue_number, count(*) as size, count(withdrawn_at) as withdrawn, count(erased_at) as erased, max(erased_digests) as digests' %}
     {% set columns, copy = churn_log_columns() | join(', '), log.public_copy %}
     {% set existing = load_relation(copy) %}
     {% if existing and existing.is_view %}

@@ -67,7 +67,13 @@ models:
         description: >
           Every open treatment's cost, cost_if_retained, discount_rate and whether it was restricted,
           as JSON; null in format 1.
+      - name: was_in_customers
+        description: Whether the customers input had a row for them; null in format 1.
       - name: withdrawn_at
         description: When the round was withdrawn, in UTC; null while it stands.
       - name: erased_at
         description: When the customer was erased, in UTC.
+      - name: erased_digests
+        description: >
+          On one row of the log, whoever's it is: the digests of all erased ids, so that a backup
+          holds them.

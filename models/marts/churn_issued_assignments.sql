@@ -1,6 +1,7 @@
 -- depends_on: {{ ref('churn_bandit', 'churn_assignment_log') }}
 -- It reads the inputs themselves, so that building this model alone takes in the newest opt-outs.
 {% set issued = churn_issued_rows() %}
+{% do churn_require_consent_inputs(issued) %}
 
 with issued as (
 
@@ -109,8 +110,15 @@ left join eligible
 left join stopped on to_send.treatment_key = stopped.treatment_key
 where
     barred.customer_id is null
+    and (
+        to_send.was_in_customers is not true
+        or exists (
+            select 1 from customers
+            where customers.customer_id = to_send.customer_id
+        )
+    )
     and (restricted.treatment_key is null or eligible.customer_id is not null)
     and stopped.treatment_key is null
-    and not ({{ churn_has_failed_to_load('customers', 'customers') }})
-    and not ({{ churn_has_failed_to_load('eligibility', 'eligibility') }})
+    and not ({{ churn_has_failed_to_load('customers') }})
+    and not ({{ churn_has_failed_to_load('eligibility') }})
     and not {{ churn_is_dry_run() }}

@@ -16,6 +16,7 @@ counted as (
         rounds.reference_date,
         arms.treatment,
         count(*) as issued,
+        count(*) filter (where rounds.is_erased) as erased,
         count(rounds.delivered_at) as delivered
     from rounds
     inner join arms on rounds.treatment_key = arms.treatment_key
@@ -28,10 +29,11 @@ select
     reference_date,
     treatment,
     cast(issued as integer) as issued,
+    cast(erased as integer) as erased,
     {% if churn_has_input('contacts') %}
         cast(delivered as integer) as delivered,
         -- A stray contact or two from another campaign is not a round carried out.
-        delivered >= 0.02 * issued as is_carried_out
+        delivered >= 0.02 * (issued - erased) as is_carried_out
     {% else %}
         cast(null as integer) as delivered,
         true as is_carried_out

@@ -19,6 +19,9 @@ models:
       - name: issued
         data_type: integer
         description: Customers assigned it.
+      - name: erased
+        data_type: integer
+        description: Those since erased, whose delivery is no longer known.
       - name: delivered
         data_type: integer
         description: Those who got it within churn_delivery_days; null without a contacts input.

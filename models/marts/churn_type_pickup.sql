@@ -52,6 +52,25 @@ deciles as (
     from ranked
     group by treatment, ranking, decile
 
+),
+
+reached as (
+
+    select
+        treatment,
+        ranking,
+        decile,
+        {% for type in types %}
+            {{ churn_ratio('sum(' ~ type ~ ') over so_far', 'sum(' ~ type ~ ') over in_all') }}
+                as {{ type }},
+        {% endfor %}
+        {{ churn_ratio('sum(customers) over so_far', 'sum(customers) over in_all') }}
+            as targeted_share
+    from deciles
+    window
+        in_all as (partition by treatment, ranking),
+        so_far as (partition by treatment, ranking order by decile)
+
 )
 
 {% for type in types %}
@@ -60,13 +79,8 @@ deciles as (
         ranking,
         '{{ type | replace("_", " ") }}' as customer_type,
         decile,
-        {{ churn_ratio('sum(customers) over so_far', 'sum(customers) over in_all') }}
-            as targeted_share,
-        {{ churn_ratio('sum(' ~ type ~ ') over so_far', 'sum(' ~ type ~ ') over in_all') }}
-            as share_reached
-    from deciles
-    window
-        in_all as (partition by treatment, ranking),
-        so_far as (partition by treatment, ranking order by decile)
+        targeted_share,
+        {{ type }} as share_reached
+    from reached
     {% if not loop.last %} union all {% endif %}
 {% endfor %}

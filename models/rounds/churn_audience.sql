@@ -58,12 +58,6 @@ staged_candidates as (
 
 ),
 
-staged_eligibility as (
-
-    select * from {{ ref('churn_bandit', 'churn_stg_eligibility') }}
-
-),
-
 barred as (
 
     {{ churn_barred_customers('staged_customers', 'staged_candidates') }}
@@ -132,7 +126,7 @@ audience as (
     select
         customer_values.*,
         barred.customer_id is not null
-        or {{ churn_has_failed_to_load('customers', 'staged_customers') }} as is_barred,
+        or {{ churn_has_failed_to_load('customers') }} as is_barred,
         scoring.has_given_notice,
         resting.is_treated as was_treated,
         {{ churn_hash_fraction("'holdout' || customer_values.customer_id") }}
@@ -158,7 +152,7 @@ select
     ) as issue_number,
     case
         when is_barred then 'not contactable'
-        when {{ churn_has_failed_to_load('eligibility', 'staged_eligibility') }} then 'not eligible'
+        when {{ churn_has_failed_to_load('eligibility') }} then 'not eligible'
         when has_given_notice then 'gave notice'
         when is_holdout then 'holdout'
         when was_treated then 'cooldown'

@@ -64,6 +64,7 @@ select
     standing.treatment_key,
     standing.current_name as treatment,
     standing.is_treated,
+    standing.erased_at is not null as is_erased,
     standing.deliverable_from,
     deliveries.delivered_at,
     -- What follows a round that went out early is its result, not a trait of the customer.

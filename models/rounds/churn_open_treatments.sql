@@ -39,9 +39,13 @@ vouched_terms as (
     {% for name, terms in churn_setting('same_treatments').items() %}
         union all
         select
-            {{ churn_name_key(churn_text(name | trim)) }} as treatment_key,
-            {{ terms.get('cost_if_retained', 0) | float }} as cost_if_retained,
-            {{ terms.get('discount_rate', 0) | float }} as discount_rate
+            treatment_key,
+            {{ terms.cost_if_retained | float if 'cost_if_retained' in terms else 'cost_if_retained' }}
+                as cost_if_retained,
+            {{ terms.discount_rate | float if 'discount_rate' in terms else 'discount_rate' }}
+                as discount_rate
+        from last_terms
+        where age_rank = 1 and treatment_key = {{ churn_name_key(churn_text(name | trim)) }}
     {% endfor %}
 
 )
@@ -65,12 +69,13 @@ select
                     + abs(vouched_terms.discount_rate - arms.discount_rate) < 1e-6
             )
             then
-                'The treatment ''' || arms.treatment || ''' was last issued with discount_rate '
-                || last_terms.discount_rate || ' and cost_if_retained '
+                'The treatment ''' || arms.treatment || ''' was last issued with '
+                || 'discount_rate ' || last_terms.discount_rate || ' and cost_if_retained '
                 || last_terms.cost_if_retained || ', so its measured effect may no longer hold: '
                 || 'give it a new name to learn it afresh or, if it is the same offer, set '
                 || 'churn_same_treatments: {"' || arms.treatment || '": {discount_rate: '
-                || arms.discount_rate || ', cost_if_retained: ' || arms.cost_if_retained || '}' || '}.'
+                || arms.discount_rate || ', cost_if_retained: ' || arms.cost_if_retained
+                || '}' || '}.'
     end as problem
 from arms
 left join last_terms on arms.treatment_key = last_terms.treatment_key and last_terms.age_rank = 1

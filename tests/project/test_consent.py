@@ -55,6 +55,12 @@ def test_the_send_list_follows_the_newest_data_and_the_log_does_not(warehouse):
         columns=people.columns,
     )
     assert taken_off(customers=pd.concat([people, changes])) == set(ids[:4])
+    undated = changes.head(1).assign(valid_from=pd.NaT)
+    assert taken_off(customers=pd.concat([people, undated])) == {ids[0]}
+    is_first = people["customer_id"] == ids[0]
+    assert taken_off(customers=people[~is_first]) == {ids[0]}
+    twice_marked = people.assign(is_deleted=False, _fivetran_deleted=is_first)
+    assert taken_off(customers=twice_marked) == {ids[0]}
     unreadable = people.assign(IsContactable=people["customer_id"].map({ids[0]: "ask first"}))
     assert taken_off(customers=unreadable) == {ids[0]}
     assert taken_off(eligibility=listed[listed["customer_id"] != min(calls)]) == {min(calls)}
@@ -65,6 +71,8 @@ def test_the_send_list_follows_the_newest_data_and_the_log_does_not(warehouse):
     assert taken_off(contacts=contacts_for(issued.head(3), "2025-03-31 18:00")) == set()
     assert shop.table(SEND_LIST).query("is_delivered")["customer_id"].tolist() == ids[:3]
     assert_same(shop.table(LOG), log)
+    del shop.inputs["customers"]
+    assert "issued with churn_inputs.customers" in shop.refusal(SEND_LIST)
 
 
 def test_a_new_round_leaves_out_whoever_has_opted_out_or_is_deleted(project):
@@ -131,3 +139,13 @@ def test_a_real_snapshot_with_its_own_column_names(project, hard_deletes):
     shop.execute(f"delete from raw.crm where customer_id = '{issued[0]}'")
     shop.dbt("build", "--select", "+people", SEND_LIST)
     assert shop.table(SEND_LIST)["customer_id"].tolist() == issued[1:].tolist()
+
+
+def test_erasing_the_only_opt_out_bars_nobody_else_and_survives_an_older_backup(project):
+    shop = small_shop(project).load(customers=everyone().head(1).assign(is_contactable=False))
+    issued = shop.run(ROUND, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
+    shop.load(customers=pd.DataFrame({"customer_id": issued[:1], "is_contactable": False}))
+    shop.execute(f"create table backup as from {LOG}")
+    shop.operation("churn_erase_customers", {"customer_ids": [issued[0]]})
+    shop.execute(f"drop table churn_bandit_ledger; create or replace table {LOG} as from backup")
+    assert shop.run(SEND_LIST).table(SEND_LIST)["customer_id"].tolist() == issued[1:].tolist()

@@ -55,6 +55,7 @@ def test_a_withdrawn_round_rests_nobody_and_its_date_can_be_issued_again(warehou
     shop.execute(f"""
         create table backup as select * from {LOG};
         drop table {LOG}; drop table churn_bandit_ledger; drop table {SEND_LIST};
+        drop table churn_bandit_erasures;
         create table {LOG} as select * from backup
     """)
     shop.run(f"{LOG} {SEND_LIST}")
@@ -66,6 +67,9 @@ def test_a_withdrawn_round_rests_nobody_and_its_date_can_be_issued_again(warehou
             )
         )
     assert shop.table(SEND_LIST)["customer_id"].tolist() == sent[1:].tolist()
+    assert sent[0] not in set(
+        shop.run("churn_stg_events").working("churn_stg_events")["customer_id"]
+    )
 
 
 def test_erased_customers_are_in_no_table_and_are_not_taken_for_churners(warehouse):

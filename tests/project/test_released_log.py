@@ -73,3 +73,10 @@ def test_a_backup_of_another_issue_of_the_same_date_is_not_overwritten(upgraded)
     with pytest.raises(RunFailed, match="nothing was changed"):
         upgraded.run(LOG)
     assert_same(upgraded.table(LOG), restored)
+
+
+def test_a_log_that_a_host_let_a_preview_overwrite_is_not_taken_for_issued(upgraded):
+    upgraded.execute(f"alter table {LOG} add column audience_size bigint")
+    assert "may hold a mere preview" in upgraded.refusal(LOG)
+    upgraded.execute(f"alter table {LOG} drop column audience_size")
+    assert_whole(upgraded.run(LOG))

@@ -4,7 +4,6 @@ config-version: 2
 profile: churn_bandit
 require-dbt-version: [">=1.11.6", "<2.0.0"]
 
-model-paths: [models, python_models]
 test-paths: [tests/data]
 clean-targets: [target, logs]
 
@@ -15,27 +14,55 @@ models:
   churn_bandit:
     +materialized: table
     +schema: churn_work
+    +pre-hook: "{{ churn_bandit.churn_require_current_parents() }}"
     +post-hook:
-      - "{{ churn_bandit.churn_stop_on_problem() }}"
+      - "{{ churn_bandit.churn_record_settings() }}"
       - "{{ churn_bandit.churn_analyze(this) }}"
-    marts:
-      +schema: null
-      +access: public
-      +materialized: "{{ 'churn_refilled_table' if target.type == 'churn_postgres' else 'table' }}"
-      # +tag:<stage> selects that stage and those before it.
-      churn_active_clients: &timeline {+tags: [churn_timeline, churn_scores, churn_uplift, churn_assignments]}
-      churn_targets: *timeline
-      churn_features: *timeline
-      churn_scores: &scores {+tags: [churn_scores, churn_uplift, churn_assignments]}
+    # The folders are the stages. The models named here are public. Besides churn_train and
+    # churn_decide, +tag:<name> selects everything up to that table.
+    inputs:
+      demo: {+schema: churn_demo}
+      churn_round_delivery: &public
+        +schema: null
+        +access: public
+        +materialized: "{{ 'churn_refilled_table' if target.type == 'churn_postgres' else 'table' }}"
+    timeline:
+      past:
+        +tags: churn_train
+        churn_active_clients: &timeline
+          <<: *public
+          +tags: [churn_timeline, churn_scores, churn_uplift, churn_assignments]
+        churn_targets: *timeline
+        churn_features: *timeline
+    train:
+      +tags: churn_train
+      churn_propensity_weights: &uplift {<<: *public, +tags: [churn_uplift, churn_assignments]}
+    score:
+      churn_scores: &scores {<<: *public, +tags: [churn_scores, churn_uplift, churn_assignments]}
       churn_customer_values: *scores
-      churn_propensity_weights: &uplift {+tags: [churn_uplift, churn_assignments]}
       churn_uplift_posteriors: *uplift
-      churn_treatment_effects: *uplift
-      churn_diagnostics: *uplift
-      churn_assignments: &assignments {+tags: churn_assignments}
+    decide:
+      +tags: churn_decide
+      churn_assignment_log: *public
+      churn_assignments: &assignments {<<: *public, +tags: churn_assignments}
       churn_issued_assignments: *assignments
-    demo:
-      +schema: churn_demo
+    evidence:
+      past:
+        +tags: churn_train
+        churn_treatment_effects: *uplift
+        churn_gain_curves: *public
+        churn_rates: *public
+        churn_uplift_coefficients: *public
+        churn_uplift_drivers: *public
+        churn_uplift_segments: *public
+      churn_assignment_explanations: {<<: *public, +tags: churn_decide}
+      churn_diagnostics: *uplift
+      churn_customer_types: *public
+      churn_data_quality: *public
+      churn_feature_drift: *public
+      churn_policy_values: *public
+      churn_round_results: *public
+      churn_type_pickup: *public
 
 seeds:
   churn_bandit:

@@ -8,14 +8,14 @@ from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_markdown
-from churn_bandit import noise
-from churn_bandit.decisions import Decisions
-from churn_bandit.evaluation.effects import Scores, average_effects
-from churn_bandit.evaluation.held_out import HeldOut
-from churn_bandit.evaluation.policy_values import OURS, Replay, policy_values
-from churn_bandit.policy.economics import Economics
-from churn_bandit.propensity import estimate_propensities
-from churn_bandit.uplift import fit_uplift
+from churn_bandit.stats import noise
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.evidence.effects import Scores, average_effects
+from churn_bandit.evidence.held_out import HeldOut
+from churn_bandit.evidence.policy_values import OURS, Replay, policy_values
+from churn_bandit.decide.economics import Economics
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift.model import fit_uplift
 
 COSTS = np.array([2.0, 5.0])
 

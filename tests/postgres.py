@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg2
 
-from churn_bandit.postgres import Query, create_table
+from churn_bandit.warehouse.postgres import Query, create_table
 from tests.harness import Project
 
 USER, PASSWORD = "analyst", "p@ss w:rd/#%&\\'é"

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.loop.world import COSTS, FEATURES, WINDOW, World, date_of
-from churn_bandit.decisions import Decisions
-from churn_bandit.policy.allocation import allocate, of_arm
-from churn_bandit.policy.assignment import Beliefs, Rules, assign, limits_of
-from churn_bandit.propensity import estimate_propensities
-from churn_bandit.uplift import UpliftModel, fit_uplift
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.decide.allocation import allocate, of_arm
+from churn_bandit.decide.assignment import Posteriors, Policy, assign, limits_of
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift.model import UpliftFit, fit_uplift
 
 ROUNDS = 12
 HOLDOUT_RATE = 0.05
@@ -16,17 +16,17 @@ OURS, GREEDY, RISK = "churn_bandit", "no exploration", "churn-risk targeting"
 POLICIES = [OURS, GREEDY, RISK, "best single treatment", "random", "oracle"]
 
 
-def fit(past: pd.DataFrame, seed: int) -> UpliftModel:
+def fit(past: pd.DataFrame, seed: int) -> UpliftFit:
     decisions = Decisions.from_frame(past, FEATURES, list(COSTS))
     return fit_uplift(decisions, estimate_propensities(decisions, seed), seed)
 
 
-def beliefs_of(model: UpliftModel, world: World, month: int) -> Beliefs:
+def beliefs_of(model: UpliftFit, world: World, month: int) -> Posteriors:
     posteriors = model.predict(world.features(month)).join(world.ids.rename("customer_id"))
-    return Beliefs.of(posteriors, world.ids, world.catalogue(month)["treatment"])
+    return Posteriors.of(posteriors, world.ids, world.catalogue(month)["treatment"])
 
 
-def play(policy: str, world: World, first_model: UpliftModel, seed: int) -> list[float]:
+def play(policy: str, world: World, first_model: UpliftFit, seed: int) -> list[float]:
     """True profit by round."""
     rng, model = np.random.default_rng(seed), first_model
     is_holdout = rng.random(len(world.ids)) < HOLDOUT_RATE * (policy in (OURS, GREEDY))
@@ -55,11 +55,11 @@ def play(policy: str, world: World, first_model: UpliftModel, seed: int) -> list
 
 
 def _issue(
-    model: UpliftModel, world: World, month: int, is_open: np.ndarray, seed: int
+    model: UpliftFit, world: World, month: int, is_open: np.ndarray, seed: int
 ) -> pd.DataFrame:
     customers = pd.DataFrame({"customer_id": world.ids, "lifetime_value": world.value})
     customers["excluded_because"] = pd.Series("cooldown", customers.index).where(~is_open)
-    beliefs, rules = beliefs_of(model, world, month), Rules(str(date_of(month)), seed, world.budget)
+    beliefs, rules = beliefs_of(model, world, month), Policy(str(date_of(month)), seed, world.budget)
     rows = assign(
         customers, world.catalogue(month), beliefs, np.ones_like(beliefs.mean, bool), rules
     )
@@ -70,7 +70,7 @@ def _issue(
 
 def _rival_values(
     policy: str,
-    model: UpliftModel,
+    model: UpliftFit,
     world: World,
     month: int,
     true_value: np.ndarray,

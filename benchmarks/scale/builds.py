@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 
 from benchmarks.scale.datasets import Dataset
-from churn_bandit.postgres import create_table
+from churn_bandit.warehouse.postgres import create_table
 from tests.harness import Project
 from tests.postgres import PostgresProject
 

@@ -10,7 +10,7 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from benchmarks.uplift import campaigns, methods, scoring
-from churn_bandit.uplift.sampler import Prior, compress, sample
+from churn_bandit.train.uplift.sampler import Prior, compress, sample
 
 
 def _timed(work: Callable[[], object]) -> tuple[float, object]:

@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from churn_bandit.decisions import Decisions
-from churn_bandit.propensity import estimate_propensities
-from churn_bandit.uplift import fit_uplift
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift.model import fit_uplift
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.uplift.campaigns import Campaign
 from benchmarks.uplift.methods import Estimate
-from churn_bandit.policy.allocation import Limits, allocate, of_arm
+from churn_bandit.decide.allocation import Limits, allocate, of_arm
 
 COSTS = np.array([2.0, 4.0, 6.0])
 MEAN_VALUE = 200

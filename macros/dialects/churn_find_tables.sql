@@ -1,21 +1,25 @@
-{# The database and schema of each readable table, not view, with this name and column. #}
-{% macro churn_find_tables(name, having_column) %}
-    {{ return(run_query(adapter.dispatch('churn_find_tables', 'churn_bandit')(churn_text(name), churn_text(having_column))).rows) }}
+{# The database, schema and name of each readable table, not view, with one of these names and this column. #}
+{% macro churn_find_tables(names, having_column) %}
+    {% set listed = [] %}
+    {% for name in names %}
+        {% do listed.append(churn_text(name | lower)) %}
+    {% endfor %}
+    {{ return(run_query(adapter.dispatch('churn_find_tables', 'churn_bandit')(listed | join(', '), churn_text(having_column))).rows) }}
 {% endmacro %}
 
-{% macro default__churn_find_tables(name, column) %}
-    select database_name, schema_name
+{% macro default__churn_find_tables(names, column) %}
+    select database_name, schema_name, table_name
     from duckdb_tables()
-    where lower(table_name) = lower({{ name }}) and contains(sql, {{ column }})
+    where lower(table_name) in ({{ names }}) and contains(sql, {{ column }})
 {% endmacro %}
 
-{% macro postgres__churn_find_tables(name, column) %}
-    select current_database(), nspname
+{% macro postgres__churn_find_tables(names, column) %}
+    select current_database(), nspname, relname
     from pg_class
     inner join pg_namespace on relnamespace = pg_namespace.oid
     inner join pg_attribute on attrelid = pg_class.oid
     where
-        relname = {{ name }}
+        lower(relname) in ({{ names }})
         and attname = {{ column }}
         and relkind in ('r', 'p')
         and has_schema_privilege(relnamespace, 'usage')

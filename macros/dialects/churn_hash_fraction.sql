@@ -1,12 +1,23 @@
 {# A number in [0, 1) that depends on the text alone, and is the same in every warehouse. #}
 {% macro churn_hash_fraction(text) -%}
-    ({{ adapter.dispatch('churn_hex_to_integer', 'churn_bandit')('substr(md5(' ~ text ~ '), 1, 8)') }} / cast(4294967296 as double precision))
+    ({{ churn_hash(text, 8) }} / cast(4294967296 as double precision))
 {%- endmacro %}
 
-{% macro default__churn_hex_to_integer(hex) -%}
+
+{# The id of a decision point. Its purpose is snapshot or campaign. #}
+{% macro churn_decision_id(purpose, customer_id, date) -%}
+    {{ churn_hash("'" ~ purpose ~ "' || coalesce(" ~ date ~ ' - ' ~ churn_never() ~ ", 0) || ' ' || " ~ customer_id, 15) }}
+{%- endmacro %}
+
+
+{% macro churn_hash(text, digits) -%}
+    {{ adapter.dispatch('churn_hex_to_integer', 'churn_bandit')('substr(md5(' ~ text ~ '), 1, ' ~ digits ~ ')', digits) }}
+{%- endmacro %}
+
+{% macro default__churn_hex_to_integer(hex, digits) -%}
     cast('0x' || {{ hex }} as bigint)
 {%- endmacro %}
 
-{% macro postgres__churn_hex_to_integer(hex) -%}
-    cast(cast('x' || {{ hex }} as bit(32)) as bigint)
+{% macro postgres__churn_hex_to_integer(hex, digits) -%}
+    cast(cast('x' || {{ hex }} as bit({{ 4 * digits }})) as bigint)
 {%- endmacro %}

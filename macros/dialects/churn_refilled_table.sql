@@ -2,17 +2,18 @@
     Public tables on Postgres. dbt replaces a table by dropping it, which takes analysts' views
     with it; this empties and refills the same table, in one transaction.
 #}
-{% materialization churn_refilled_table, default %}
+{% materialization churn_refilled_table, default, supported_languages=['sql', 'python'] %}
     {% set table = load_cached_relation(this) %}
     {% if table is none or not table.is_table %}
         {{ return(dbt.materialization_table_default()) }}
     {% endif %}
-    {% set rebuilt = make_temp_relation(table) %}
+    {% set rebuilt = make_intermediate_relation(table) %}
+    {{ drop_relation_if_exists(load_cached_relation(rebuilt)) }}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks) }}
     {% call statement('main') %}
-        {{ get_create_table_as_sql(true, rebuilt, sql) }}
+        {{ get_create_table_as_sql(false, rebuilt, sql) }}
     {% endcall %}
 
     {% set old, new = churn_column_types(table), churn_column_types(rebuilt) %}

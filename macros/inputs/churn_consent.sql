@@ -8,7 +8,7 @@
         select
             customer_id,
             is_contactable,
-            problem,
+            is_unreadable,
             valid_from as stated_from,
             coalesce(valid_from, {{ churn_never() }}) as valid_from,
             is_deleted,
@@ -37,17 +37,17 @@
         bool_or(not is_contactable and coalesce(stated_from >= last_consent, true))
         or bool_or(is_newest and is_deleted)
         or bool_and(is_closed or not is_newest)
-        or count(problem) > 0
+        or bool_or(is_unreadable)
     union
     select customer_id
     from {{ candidates }}
-    where customer_id is not null and (not is_contactable or problem is not null)
+    where customer_id is not null and (not is_contactable or is_unreadable)
 {% endmacro %}
 
 
 {# An input that restricts who is contacted, and is empty, has failed to load: it lets nobody through. #}
 {% macro churn_has_failed_to_load(input) -%}
-    {% set rows = churn_stage(input, with_features=false, with_erased=true) %}
+    {% set rows = churn_stage(input, as_given=true) %}
     {{ return('not exists (select 1 from (' ~ rows ~ ') as loaded where customer_id is not null)' if churn_has_input(input) else 'false') }}
 {%- endmacro %}
 

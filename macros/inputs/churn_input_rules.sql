@@ -17,15 +17,57 @@
 
 
 {# A problem if two different rows of an input share a key. An exact repeat is harmless. #}
-{% macro churn_conflicting_rows(input, keys, shown=none) %}
+{% macro churn_conflicting_rows(input, rows, keys, shown=none) %}
     {% set shown = shown or keys[0] %}
     select
         'In the {{ input }} input, column {{ shown }} has the value ''' || min({{ shown }})
         || ''' on rows that differ: keep one of them{{ ', or map the date of each version to valid_from' if input == 'customers' }}.' as problem
-    from (select distinct * from {{ ref('churn_bandit', 'churn_stg_' ~ input) }}) as input_rows
+    from (select distinct * from {{ rows }}) as input_rows
+    where {{ 'valid_from is not null' if input == 'features' else 'true' }}
     group by {{ keys | join(', ') }}
     having count(*) > 1
 {% endmacro %}
+
+
+{% macro churn_treatment_problems(treatments) %}
+    select
+        'In the treatments input, column treatment has the value ''' || treatment
+        || ''', which looks like a spreadsheet''s sum: remove the row, or rename it.' as problem
+    from {{ treatments }}
+    where {{ churn_name_key('treatment') }} in ('total', 'totals', 'grand total', 'sum')
+
+    union all
+    select
+        'In the treatments input, ' || coalesce('''' || treatment || '''', 'a row')
+        || ' needs a name, a cost of 0 or more, no negative cost_if_retained or capacity, '
+        || 'and a discount_rate from 0 to 1 (0.1 is 10% off): correct the row.'
+    from {{ treatments }}
+    where
+        treatment is null
+        or (cost is null and {{ churn_name_key('treatment') }} <> {{ churn_control_key() }})
+        or least(cost, cost_if_retained, capacity, discount_rate) < 0
+        or discount_rate > 1
+
+    {% for new in churn_setting('renamed_treatments').values() %}
+        union all
+        select 'churn_renamed_treatments has the new name ' || {{ churn_text(new) }} || ', which is not in the treatments input: correct it.'
+        from {{ treatments }}
+        having not bool_or({{ churn_name_key('treatment') }} = {{ churn_name_key(churn_text(new | trim)) }})
+    {% endfor %}
+
+    union all
+    {{ churn_conflicting_rows('treatments', treatments, [churn_name_key('treatment')], 'treatment') }}
+{% endmacro %}
+
+
+{# Whether a row of churn_customers is the one for a decision point. An undated point takes the latest. #}
+{% macro churn_is_version_at(version, point) -%}
+    (
+        {{ version }}.customer_id = {{ point }}.customer_id
+        and coalesce({{ version }}.valid_from <= {{ point }}.reference_date, true)
+        and ({{ version }}.replaced_at is null or {{ version }}.replaced_at > {{ point }}.reference_date)
+    )
+{%- endmacro %}
 
 
 {# The row's own id or, in a table without ids, a hash of the row and which repeat of it this is. #}

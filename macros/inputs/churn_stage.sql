@@ -1,12 +1,15 @@
 {#
-    Selects an input under our names and types, less erased customers. An absent optional column is
-    null, and an absent input is an empty table, so the SQL downstream has one shape. Each feature
-    comes out as feature__<name>.
+    Selects an input under our names and types, less erased customers, and first stops on any value
+    that cannot be read. An absent optional column is null, and an absent input is an empty table, so
+    the SQL downstream has one shape. Each feature comes out as feature__<name>.
+
+    `as_given` is for consent, which must neither stop nor miss a row: it keeps the erased, leaves
+    out features, and marks a row that `is_unreadable`.
 #}
-{% macro churn_stage(input, with_features=true, with_erased=false) %}
-    -- depends_on: {{ ref('churn_bandit', 'churn_settings') }}
+{% macro churn_stage(input, as_given=false) %}
+    -- depends_on: {{ ref('churn_bandit', 'churn_setting_checks') }}
     {% set definition = churn_input_columns()[input] %}
-    {% set features = churn_setting(definition.features) if definition.features and with_features else [] %}
+    {% set features = churn_setting(definition.features) if definition.features and not as_given else [] %}
     {% set columns = churn_wanted_columns(input, features) %}
     {% set kinds = {} %}
     {% for column in columns %}
@@ -15,7 +18,7 @@
         {% endfor %}
     {% endfor %}
     {% set source = churn_input_source(input, kinds) %}
-    {% if source and definition.has_attributes and with_features and not features %}
+    {% if source and definition.has_attributes and not as_given and not features %}
         {% set columns = churn_wanted_columns(input, churn_attributes(input, source, columns)) %}
     {% endif %}
     {% set problems, present, conditions = [], [], ['false'] if flags.EMPTY or not source else [] %}
@@ -33,19 +36,16 @@
         {% elif reads | length > 1 %}
             {# Of several markers of consent or deletion, the strictest counts. #}
             {{ 'greatest' if column.ours == 'is_deleted' else 'least' }}({{ reads | join(', ') }})
-        {% elif column.ours == 'customer_id' and not with_erased %}
-            {% set is_erased = churn_is_erased(reads[0], churn_log_with_history()) %}
-            {# A row of eligibility stays, or erasing the last one listed would open the treatment to all. #}
-            {% do conditions.append('not ' ~ is_erased) if input != 'eligibility' %}
-            {{ reads[0] if input != 'eligibility' else 'case when not ' ~ is_erased ~ ' then ' ~ reads[0] ~ ' end' }}
         {% else %}
+            {% do conditions.append('not ' ~ churn_is_erased(reads[0], churn_log_with_history())) if column.ours == 'customer_id' and not as_given %}
             {{ churn_current_name(reads[0]) if column.ours == 'treatment' else reads[0] }}
-        {% endif %} as {{ churn_name(column.ours) }},
+        {% endif %} as {{ churn_name(column.ours) }}{{ ',' if not loop.last }}
     {% endfor %}
-    {% if problems | select | list %}
-        case {{ problems | select | join('\n') }} end as problem
-    {% else %}
-        cast(null as text) as problem
+    {% set problem = 'case ' ~ problems | select | join('\n') ~ ' end' if problems | select | list else 'null' %}
+    {% if as_given %}
+        , {{ problem }} is not null as is_unreadable
+    {% elif problem != 'null' %}
+        {% do churn_stop_on_problem('(select ' ~ problem ~ ' as problem from ' ~ source.sql ~ ') as checked') %}
     {% endif %}
     {% if source %}
         {% do conditions.append(source.is_csv and '(' ~ present | join(' or ') ~ ')') %}
@@ -156,9 +156,18 @@
 {% endmacro %}
 
 
+{% macro churn_feature_names(relation) %}
+    {% set names = [] %}
+    {% for name in churn_column_names(relation) if name.startswith('feature__') %}
+        {% do names.append(name) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
 {# Lists a relation's feature__ columns, each with a trailing comma. #}
 {% macro churn_feature_columns(relation) -%}
-    {% for name in churn_column_names(relation) if name.startswith('feature__') %}
+    {% for name in churn_feature_names(relation) %}
         {{ churn_name(name) }},
     {%- endfor %}
 {%- endmacro %}

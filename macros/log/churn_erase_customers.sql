@@ -15,8 +15,12 @@
     {% set found = run_query('select count(distinct customer_id) from ' ~ kept.ledger ~ ' where ' ~ is_given).rows[0][0] %}
     {{ churn_add_erasures(kept, given) }}
     {{ churn_apply_erasures(kept) }}
-    {{ churn_finish_operation(kept, unsent=is_given) }}
-    {{ log('Erased ' ~ digests | length ~ ' ids, of which the log had ' ~ found ~ '. The next build clears the other tables.', info=true) }}
+    {% set built = [] %}
+    {% for id, node in graph.nodes.items() if id.startswith('model.churn_bandit.churn_') and id != churn_log_node().unique_id %}
+        {% do built.append(node) %}
+    {% endfor %}
+    {{ churn_finish_operation(kept, built, 'customer_id', is_given) }}
+    {{ log('Erased ' ~ digests | length ~ ' ids, of which the log had ' ~ found ~ '. The next build clears what is left.', info=true) }}
 {% endmacro %}
 
 

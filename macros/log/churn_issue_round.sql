@@ -43,48 +43,56 @@
 {% endmacro %}
 
 
+{# Whether this run issues a preview that stands in `this`: one of the same scores and settings. #}
+{% macro churn_is_previewed(this_round) %}
+    {% set is_previewed = churn_is_running() and churn_setting('issue') and 'basis' in churn_column_names(this)
+        and run_query('select 1 from ' ~ this ~ ' where basis in (select basis from ' ~ this_round ~ ') limit 1').rows %}
+    {% if churn_is_running() and churn_setting('issue') %}
+        {{ log('Taking the previewed list.' if is_previewed else 'These scores and settings have no preview, so the round is decided now.', info=true) }}
+    {% endif %}
+    {{ return(is_previewed) }}
+{% endmacro %}
+
+
 {# The round as decided, beside what its invariants are checked against. #}
 {% macro churn_proposed_round() %}
     {% set audience = ref('churn_bandit', 'churn_audience').render() %}
-    {% set treatments = ref('churn_bandit', 'churn_open_treatments').render() %}
+    {% set catalogue = ref('churn_bandit', 'churn_catalogue').render() %}
     select
         proposed.*,
-        (
-            select md5(string_agg(cast(coefficient_mean as text), ',' order by treatment, term, coefficient_mean))
-            from {{ ref('churn_bandit', 'churn_uplift_coefficients').render() }}
-        ) as fit_id,
-        customers.customer_id is not null as was_in_customers,
-        treatments.capacity,
+        this_round.settings,
+        this_round.issue_number,
+        this_round.fit_id,
+        proposed.basis = this_round.basis as is_of_this_round,
+        audience.was_in_customers,
+        catalogue.capacity,
         (select count(*) from {{ audience }}) as audience_size,
-        (select count(*) from {{ ref('churn_bandit', 'churn_earlier_rounds').render() }}) as earlier_rows,
-        exists (select 1 from {{ treatments }}) as has_treatments,
+        exists (select 1 from {{ catalogue }} where is_assignable) as has_treatments,
         {% for input in ['customers', 'eligibility'] %}
             {{ churn_has_failed_to_load(input) }} as lacks_{{ input }},
         {% endfor %}
         proposed.treatment = {{ churn_text(churn_setting('control_treatment')) }} or coalesce(
-            audience.customer_id is not null
+            catalogue.is_assignable
+            and audience.customer_id is not null
             and audience.excluded_because is null
-            and (eligibility.customer_id is not null or not treatments.is_restricted),
+            and (eligibility.customer_id is not null or not catalogue.is_restricted),
             false
         ) as is_allowed
-    from {{ ref('churn_bandit', 'churn_fit_assignments').render() }} as proposed
-    left join {{ treatments }} as treatments on proposed.treatment = treatments.treatment
-    left join (select distinct customer_id from {{ ref('churn_bandit', 'churn_stg_customers').render() }}) as customers
-        on proposed.customer_id = customers.customer_id
-    left join {{ audience }} as audience
-        on proposed.customer_id = audience.customer_id and proposed.reference_date = audience.reference_date
+    from {{ ref('churn_bandit', 'churn_proposal').render() }} as proposed
+    cross join {{ ref('churn_bandit', 'churn_round').render() }} as this_round
+    left join {{ catalogue }} as catalogue on proposed.treatment = catalogue.treatment
+    left join {{ audience }} as audience on proposed.customer_id = audience.customer_id
     left join {{ ref('churn_bandit', 'churn_eligibility').render() }} as eligibility
         on proposed.customer_id = eligibility.customer_id and proposed.treatment = eligibility.treatment
-    where proposed.part = 'assignments'
 {% endmacro %}
 
 
 {% macro churn_terms_json() %}
+    {% set catalogue = ref('churn_bandit', 'churn_catalogue') %}
     {% set terms = {} %}
-    {% for name, cost, cost_if_retained, discount_rate, is_restricted in run_query(
-        'select treatment, cost, cost_if_retained, discount_rate, is_restricted from '
-        ~ ref('churn_bandit', 'churn_open_treatments').render()
-    ).rows %}
+    {% for name, cost, cost_if_retained, discount_rate, is_restricted in (run_query(
+        'select treatment, cost, cost_if_retained, discount_rate, is_restricted from ' ~ catalogue ~ ' where is_assignable'
+    ).rows if churn_is_running() else []) %}
         {% do terms.update({name: {
             'cost': cost | float,
             'cost_if_retained': cost_if_retained | float,
@@ -112,11 +120,17 @@
 
     problems as (
 
-        select 1 as rank, 'It was proposed under other settings or for another date: run the whole project with churn_issue.' as problem
+        select 1 as rank, 'It was proposed under other settings or for another date: build tag:churn_decide with churn_issue.' as problem
         from proposal
         having count(*) = 0 or bool_or(
-            reference_date <> {{ date }} or settings <> {{ churn_text(churn_settings_json()) }}
+            reference_date <> {{ date }} or not is_of_this_round
+            or settings <> {{ churn_text(tojson(churn_settings_at('decide'), sort_keys=true)) }}
         )
+
+        union all
+        select 3, 'The treatments have changed since the preview: preview again.'
+        from proposal
+        where terms_digest <> '{{ local_md5(churn_terms_json()) }}'
 
         union all
         select 2, 'No treatment is on offer: list an active one in churn_inputs.treatments.'
@@ -165,7 +179,7 @@
         where is_demo <> {{ churn_is_demo() }}
 
         union all
-        select 10, 'A round was issued or withdrawn while this one was being decided: run the whole project again.'
+        select 10, 'A round was issued or withdrawn while this one was being decided: preview again.'
         from proposal
         having
             max(earlier_rows) <> (select count(*) from standing)

@@ -3,47 +3,36 @@
     do can replace it. churn_assignment_log, beside it, is a whole copy: for reading, and for backups.
 #}
 
-{# Format version 2. A later format may only add columns, which are null in earlier rows. #}
+{# A model's columns and their types, as models/decide/_assignments.yml declares them. #}
+{% macro churn_declared_columns(name) %}
+    {% set columns = graph.nodes['model.churn_bandit.' ~ name].columns.values() if execute else [] %}
+    {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='data_type')))) }}
+{% endmacro %}
+
+
 {% macro churn_log_columns() %}
-    {{ return({
-        'customer_id': 'text',
-        'reference_date': 'date',
-        'treatment': 'text',
-        'reason': 'text',
-        'priority': 'integer',
-        'sampled_uplift': 'double precision',
-        'expected_uplift': 'double precision',
-        'expected_cost': 'double precision',
-        'expected_net_value': 'double precision',
-        'assignment_probability': 'double precision',
-        'arm_probabilities': 'text',
-        'is_holdout': 'boolean',
-        'is_resting': 'boolean',
-        'control_rest_probability': 'double precision',
-        'lifetime_value': 'double precision',
-        'window_revenue': 'double precision',
-        'marginal_value_of_budget': 'double precision',
-        'is_issued': 'boolean',
-        'issued_at': 'timestamp',
-        'settings': 'text',
-        'product_version': 'text',
-        'format_version': 'integer',
-        'is_demo': 'boolean',
-        'issue_number': 'integer',
-        'fit_id': 'text',
-        'treatment_terms': 'text',
-        'was_in_customers': 'boolean',
-        'withdrawn_at': 'timestamp',
-        'erased_at': 'timestamp',
-        'erased_digests': 'text',
-    }) }}
+    {{ return(churn_declared_columns('churn_assignment_log')) }}
 {% endmacro %}
 
 
 {# The columns that a preview and the log have in common. #}
 {% macro churn_assignment_columns(relation) -%}
-    {% set names = churn_log_columns() | list %}
-    {{ return(relation ~ '.' ~ names[:names.index('is_issued')] | join(', ' ~ relation ~ '.')) }}
+    {{ return(relation ~ '.' ~ churn_declared_columns('churn_assignments') | reject('eq', 'is_issued') | join(', ' ~ relation ~ '.')) }}
+{%- endmacro %}
+
+
+{# Those columns, with a row that has a `reason` to be struck off turned into a control. #}
+{% macro churn_struck_columns(reason) -%}
+    {% set control = churn_setting('control_treatment') %}
+    {% set struck = dict(
+        dict.fromkeys(['sampled_uplift', 'expected_uplift', 'expected_cost', 'expected_net_value', 'control_rest_probability'], 0),
+        treatment=churn_text(control), reason=reason, priority='null', is_resting='false', assignment_probability=1,
+        arm_probabilities=churn_text(tojson({control: 1.0})),
+    ) %}
+    {% for name, type in churn_declared_columns('churn_assignments').items() if name != 'is_issued' %}
+        {% set value = 'case when ' ~ reason ~ ' <> reason then ' ~ struck[name] ~ ' else ' ~ name ~ ' end' if name in struck else name %}
+        cast({{ value }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
 {%- endmacro %}
 
 

@@ -33,8 +33,9 @@
 {# Every log in the warehouse, by place, with the tables that it really has. A clone's views do not count. #}
 {% macro churn_stored_logs() %}
     {% set logs = {} %}
-    {% for role, name in churn_log_table_names().items() %}
-        {% for database, schema in churn_find_tables(name, having_column='format_version') %}
+    {% set names = churn_log_table_names() %}
+    {% for database, schema, found in churn_find_tables(names.values(), having_column='format_version') %}
+        {% for role, name in names.items() if name | lower == found | lower %}
             {% set tables = churn_log_at(database, schema) %}
             {% do logs.setdefault(tables.place, {'schema': schema}).update({role: tables[role]}) %}
         {% endfor %}

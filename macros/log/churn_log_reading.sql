@@ -13,6 +13,9 @@
     } %}
     select
         {% for name in churn_log_columns() %}{{ mended.get(name, name) }} as {{ name }},{% endfor %}
+        priority is not null as is_treated,
+        {{ churn_current_name('treatment') }} as current_name,
+        case when priority is null then {{ churn_control_key() }} else {{ churn_name_key(churn_current_name('treatment')) }} end as treatment_key,
         least(reference_date - 1, cast({{ churn_local_time("issued_at at time zone 'UTC'") }} as date)) as deliverable_from
     from (
         {{ churn_in_current_format(stored.ledger) }}
@@ -44,6 +47,7 @@
 {% macro churn_delivers(contact, issued) -%}
     (
         {{ contact }}.customer_id = {{ issued }}.customer_id
+        and {{ issued }}.is_treated
         and {{ churn_name_key(contact ~ '.treatment') }} = {{ issued }}.treatment_key
         and {{ contact }}.contacted_at >= {{ issued }}.deliverable_from
         and {{ contact }}.contacted_at < {{ churn_send_by(issued ~ '.reference_date') }} + 1

@@ -15,7 +15,7 @@
     {% do run_query(
         'update ' ~ kept.ledger ~ ' set withdrawn_at = ' ~ churn_utc_now() ~ ' where withdrawn_at is null and ' ~ in_this_log
     ) %}
-    {{ churn_finish_operation(kept, unsent=of_the_round) }}
+    {{ churn_finish_operation(kept, [graph.nodes['model.churn_bandit.churn_issued_assignments']], 'reference_date', of_the_round) }}
     {{ log('The round of ' ~ day ~ (' is withdrawn.' if standing else ' was already withdrawn.'), info=true) }}
 {% endmacro %}
 
@@ -27,15 +27,15 @@
 {% endmacro %}
 
 
-{# The copy and the send list change at once, so that neither a backup nor a send waits for a build. #}
-{% macro churn_finish_operation(log, unsent) %}
+{# The copy and these models change at once, so that neither a backup nor a send waits for a build. #}
+{% macro churn_finish_operation(log, nodes, column, condition) %}
     {{ churn_refresh_copy(log) }}
-    {% set node = graph.nodes['model.churn_bandit.churn_issued_assignments'] %}
-    {% for database, schema in churn_find_tables(node.alias, having_column='assignment_probability')
-        if churn_log_at(database, schema).place in [log.place, churn_log_at(node.database, node.schema).place] %}
-        {% do run_query(
-            'delete from ' ~ api.Relation.create(database=database, schema=schema, identifier=node.alias) ~ ' where ' ~ unsent
-        ) %}
+    {% for database, schema, name in churn_find_tables(nodes | map(attribute='alias'), having_column=column) %}
+        {% for node in nodes if node.alias | lower == name | lower and churn_log_at(database, schema).place in [
+            churn_log_at(node.database, node.schema).place, log.place if node.name == 'churn_issued_assignments'
+        ] %}
+            {% do run_query('delete from ' ~ api.Relation.create(database=database, schema=schema, identifier=name) ~ ' where ' ~ condition) %}
+        {% endfor %}
     {% endfor %}
     {% do adapter.commit() %}
 {% endmacro %}

@@ -7,15 +7,6 @@
 {% endmacro %}
 
 
-{# The settings that shape a round. Whether it is issued is not one of them, nor where. #}
-{% macro churn_settings_json() %}
-    {% set settings = dict(churn_settings_in_force(), is_dry_run=churn_is_dry_run()) %}
-    {% do settings.pop('issue') %}
-    {% do settings.pop('log_schema') %}
-    {{ return(tojson(settings, sort_keys=true)) }}
-{% endmacro %}
-
-
 {# Under --empty and --sample, the user's own models hold only part of the data. #}
 {% macro churn_is_dry_run() %}
     {{ return(true if flags.EMPTY or invocation_args_dict.get('sample') else false) }}
@@ -29,11 +20,10 @@
 {% endmacro %}
 
 
-{# A host project's config overrides ours. A view will do for SQL, except for the log, which is backed up. #}
+{# A host project's config overrides ours. #}
 {% macro churn_check_materialization(node) %}
     {% set kind = node.config.materialized %}
-    {% set needs_table = node.language == 'python' or node.name == 'churn_assignment_log' %}
-    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy'] and (needs_table or kind != 'view') %}
+    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy'] %}
         {{ churn_fail('Your dbt_project.yml materializes ' ~ node.name ~ ' as ' ~ kind ~ ', but it must be a table: '
             ~ 'add churn_bandit: {+materialized: table} under models.') }}
     {% endif %}
@@ -58,7 +48,6 @@
             {% do churn_check_materialization(node) if node.name.startswith('churn_') %}
         {% endfor %}
         {% set settings = churn_settings_in_force() %}
-        {{ churn_refuse_near_misses(settings) }}
         {{ churn_check_inputs(settings) }}
         {{ churn_check_treatment_settings(settings) }}
         {{ churn_check_issuing() if settings.issue }}
@@ -133,33 +122,4 @@
         or terms.values() | reject('number') | list %}
         {{ churn_fail('churn_same_treatments.' ~ name ~ " is '" ~ terms ~ "': give its new terms, such as {discount_rate: 0.15}.") }}
     {% endfor %}
-{% endmacro %}
-
-
-{# A mistyped churn_budget would otherwise mean no budget at all. #}
-{% macro churn_refuse_near_misses(settings) %}
-    {% for given in invocation_args_dict.get('vars') or {} %}
-        {% set given = given | string %}
-        {% if not (given.startswith('churn_') and given[6:] in settings) %}
-            {% set spellings = churn_spellings(given) %}
-            {% for name in settings %}
-                {% set ours = 'churn_' ~ name %}
-                {% set is_cut_short = given.startswith('churn_') and ours.startswith(given ~ '_') %}
-                {% if is_cut_short or churn_spellings(ours) | select('in', spellings) | list %}
-                    {{ churn_fail(given ~ ' is not a setting: did you mean ' ~ ours ~ '?') }}
-                {% endif %}
-            {% endfor %}
-        {% endif %}
-    {% endfor %}
-{% endmacro %}
-
-
-{# Two names are one slip apart when dropping at most a letter from each makes them equal. #}
-{% macro churn_spellings(name) %}
-    {% set letters = modules.re.sub('[^a-z]', '', name | lower) %}
-    {% set spellings = [letters] %}
-    {% for index in range(letters | length) %}
-        {% do spellings.append(letters[:index] ~ letters[index + 1:]) %}
-    {% endfor %}
-    {{ return(spellings) }}
 {% endmacro %}

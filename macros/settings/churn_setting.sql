@@ -1,34 +1,34 @@
-{# Every setting, less its `churn_` prefix. A number's `within` is its allowed range. #}
+{# Every setting, less its `churn_` prefix, with the `stage` that first uses it. A number's `within` is its allowed range. #}
 {% macro churn_setting_definitions() %}
     {{ return({
-        'inputs': {'kind': 'mapping', 'default': {}},
-        'columns': {'kind': 'mapping', 'default': {}},
-        'csv_options': {'kind': 'mapping', 'default': {}},
-        'reference_date': {'kind': 'date', 'default': none},
-        'timezone': {'kind': 'time zone', 'default': 'UTC'},
-        'window_months': {'kind': 'whole number', 'default': 4, 'within': [1, 36]},
-        'window_days': {'kind': 'whole number', 'default': none, 'within': [1, 1096]},
-        'active_amount': {'kind': 'number', 'default': 30, 'within': [0, none]},
-        'purchase_events': {'kind': 'list', 'default': ['buy_order']},
-        'control_treatment': {'kind': 'name', 'default': 'control'},
-        'renamed_treatments': {'kind': 'mapping', 'default': {}},
-        'same_treatments': {'kind': 'mapping', 'default': {}},
-        'feature_columns': {'kind': 'list', 'default': []},
-        'customer_attributes': {'kind': 'list', 'default': []},
-        'end_reasons': {'kind': 'mapping', 'default': {}},
-        'margin_rate': {'kind': 'number', 'default': 0.3 if churn_is_demo() else none, 'within': [0, 1]},
-        'default_value': {'kind': 'number', 'default': none, 'within': [0, none]},
-        'annual_discount': {'kind': 'number', 'default': 0.1, 'within': [0, 1]},
-        'budget': {'kind': 'number', 'default': none, 'within': [0, none]},
-        'exploration_rate': {'kind': 'number', 'default': 0.05, 'within': [0, 1]},
-        'holdout_rate': {'kind': 'number', 'default': 0.05, 'within': [0, 1]},
-        'propensity_bounds': {'kind': 'bounds', 'default': none},
-        'propensity_method': {'kind': 'name', 'default': 'clip', 'choices': ['clip', 'trim']},
-        'cooldown_days': {'kind': 'whole number', 'default': none, 'within': [0, 3650]},
-        'delivery_days': {'kind': 'whole number', 'default': 30, 'within': [0, 3650]},
+        'inputs': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'columns': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'csv_options': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'timezone': {'stage': 'staging', 'kind': 'time zone', 'default': 'UTC'},
+        'purchase_events': {'stage': 'staging', 'kind': 'list', 'default': ['buy_order']},
+        'control_treatment': {'stage': 'staging', 'kind': 'name', 'default': 'control'},
+        'renamed_treatments': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'feature_columns': {'stage': 'staging', 'kind': 'list', 'default': []},
+        'customer_attributes': {'stage': 'staging', 'kind': 'list', 'default': []},
+        'end_reasons': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'reference_date': {'stage': 'inputs', 'kind': 'date', 'default': none},
+        'window_months': {'stage': 'inputs', 'kind': 'whole number', 'default': 4, 'within': [1, 36]},
+        'window_days': {'stage': 'inputs', 'kind': 'whole number', 'default': none, 'within': [1, 1096]},
+        'delivery_days': {'stage': 'inputs', 'kind': 'whole number', 'default': 30, 'within': [0, 3650]},
+        'active_amount': {'stage': 'timeline', 'kind': 'number', 'default': 30, 'within': [0, none]},
+        'propensity_bounds': {'stage': 'train', 'kind': 'bounds', 'default': none},
+        'propensity_method': {'stage': 'train', 'kind': 'name', 'default': 'clip', 'choices': ['clip', 'trim']},
+        'seed': {'stage': 'train', 'kind': 'whole number', 'default': 1, 'within': [0, 2147483647]},
+        'margin_rate': {'stage': 'score', 'kind': 'number', 'default': 0.3 if churn_is_demo() else none, 'within': [0, 1]},
+        'default_value': {'stage': 'score', 'kind': 'number', 'default': none, 'within': [0, none]},
+        'annual_discount': {'stage': 'score', 'kind': 'number', 'default': 0.1, 'within': [0, 1]},
+        'budget': {'stage': 'decide', 'kind': 'number', 'default': none, 'within': [0, none]},
+        'exploration_rate': {'stage': 'decide', 'kind': 'number', 'default': 0.05, 'within': [0, 1]},
+        'holdout_rate': {'stage': 'decide', 'kind': 'number', 'default': 0.05, 'within': [0, 1]},
+        'cooldown_days': {'stage': 'decide', 'kind': 'whole number', 'default': none, 'within': [0, 3650]},
+        'same_treatments': {'stage': 'decide', 'kind': 'mapping', 'default': {}},
         'issue': {'kind': 'boolean', 'default': false},
         'log_schema': {'kind': 'name', 'default': none},
-        'seed': {'kind': 'whole number', 'default': 1, 'within': [0, 2147483647]},
     }) }}
 {% endmacro %}
 
@@ -70,5 +70,15 @@
 
 
 {% macro churn_limits() %}
-    {{ return({'treatments': 50, 'features': 300, 'reference_dates': 48, 'risk_rows': 120000, 'uplift_rows': 300000}) }}
+    {{ return({
+        'treatments': 50,
+        'features': 300,
+        'reference_dates': 48,
+        'risk_rows': 120000,
+        'uplift_rows': 300000,
+        'unsampled_days': 12,
+        'controls_each': 4,
+        'days_without_events': 13,
+        'least_delivered': 0.02,
+    }) }}
 {% endmacro %}

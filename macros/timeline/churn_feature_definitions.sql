@@ -3,18 +3,18 @@
     it `needs` is empty.
 #}
 
-{# The `sum`, or the number of `distinct` values, of churn_events in the window. Each also gives <name>_trend. #}
+{# Aggregates of churn_events in the window. Each also gives <name>_trend. #}
 {% macro churn_window_features() %}
     {{ return([
-        {'name': 'products_seen', 'needs': 'product_id', 'sum': 'case when product_id is not null then 1 end'},
-        {'name': 'distinct_products', 'needs': 'product_id', 'distinct': 'product_id'},
-        {'name': 'distinct_categories_0', 'needs': 'category_0', 'distinct': 'category_0'},
-        {'name': 'distinct_categories_1', 'needs': 'category_1', 'distinct': 'category_1'},
-        {'name': 'distinct_categories_2', 'needs': 'category_2', 'distinct': 'category_2'},
-        {'name': 'distinct_sellers', 'needs': 'seller_id', 'distinct': 'seller_id'},
-        {'name': 'amount_bought', 'needs': 'amount', 'sum': 'amount'},
-        {'name': 'items_bought', 'needs': 'items', 'sum': 'items'},
-        {'name': 'purchases', 'needs': 'purchase_id', 'distinct': 'purchase_id'},
+        {'name': 'products_seen', 'needs': 'product_id', 'aggregate': 'count(product_id)'},
+        {'name': 'distinct_products', 'needs': 'product_id', 'aggregate': 'count(distinct product_id)'},
+        {'name': 'distinct_categories_0', 'needs': 'category_0', 'aggregate': 'count(distinct category_0)'},
+        {'name': 'distinct_categories_1', 'needs': 'category_1', 'aggregate': 'count(distinct category_1)'},
+        {'name': 'distinct_categories_2', 'needs': 'category_2', 'aggregate': 'count(distinct category_2)'},
+        {'name': 'distinct_sellers', 'needs': 'seller_id', 'aggregate': 'count(distinct seller_id)'},
+        {'name': 'amount_bought', 'needs': 'amount', 'aggregate': 'sum(amount)'},
+        {'name': 'items_bought', 'needs': 'items', 'aggregate': 'sum(items)'},
+        {'name': 'purchases', 'needs': 'purchase_id', 'aggregate': 'count(distinct purchase_id)'},
     ] + churn_usage_features()) }}
 {% endmacro %}
 
@@ -25,7 +25,7 @@
     {% if not churn_has_input('subscriptions') or not churn_column_names(run) %}
         {{ return([]) }}
     {% endif %}
-    {% set features = [{'name': 'events', 'needs': 'event_at', 'sum': '1'}] %}
+    {% set features = [{'name': 'events', 'needs': 'event_at', 'aggregate': 'count(*)'}] %}
     {% for row in run_query(
         'select event_type from ' ~ events ~ ' inner join ' ~ run ~ ' on event_at < reference_date '
         ~ 'where event_type is not null group by 1 order by count(*) desc, event_type collate "C" limit 10'
@@ -33,27 +33,28 @@
         {% do features.append({
             'name': 'events_' ~ (modules.re.sub('[^a-z0-9]+', '_', row[0])[:30].strip('_') or loop.index),
             'needs': 'event_at',
-            'sum': 'case when event_type = ' ~ churn_text(row[0]) ~ ' then 1 end',
+            'aggregate': 'count(case when event_type = ' ~ churn_text(row[0]) ~ ' then 1 end)',
         }) %}
     {% endfor %}
     {{ return(features | unique(attribute='name') | sort(attribute='name')) }}
 {% endmacro %}
 
 
-{# Aggregates of a customer's whole churn_event_history before reference_date. #}
+{# Aggregates of all a customer's churn_events before reference_date. #}
 {% macro churn_lifetime_features() %}
     {% set tenure = '(reference_date - min(event_date))' %}
-    {% set purchases = 'count(case when purchases = ' ~ churn_never() ~ ' then 1 end)' %}
-    {% set purchase_span = 'max(purchase_date) - min(purchase_date)' %}
+    {% set purchases = 'count(distinct purchase_id)' %}
+    {% set purchase_date = 'case when is_purchase then event_date end' %}
+    {% set purchase_span = 'max(' ~ purchase_date ~ ') - min(' ~ purchase_date ~ ')' %}
     {{ return([
-        {'name': 'lifetime_amount', 'needs': 'amount', 'aggregate': 'sum(amount_bought)'},
+        {'name': 'lifetime_amount', 'needs': 'amount', 'aggregate': 'sum(amount)'},
         {'name': 'lifetime_purchases', 'needs': 'purchase_id', 'aggregate': purchases},
         {'name': 'tenure_days', 'needs': 'event_at', 'aggregate': tenure},
-        {'name': 'amount_per_day', 'needs': 'amount', 'aggregate': churn_ratio('sum(amount_bought)', tenure)},
+        {'name': 'amount_per_day', 'needs': 'amount', 'aggregate': churn_ratio('sum(amount)', tenure)},
         {'name': 'purchases_per_day', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchases, tenure)},
-        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': 'reference_date - max(purchase_date)'},
+        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': 'reference_date - max(' ~ purchase_date ~ ')'},
         {'name': 'days_since_last_event', 'needs': 'event_at', 'aggregate': 'reference_date - max(event_date)'},
-        {'name': 'usual_purchase_gap_days', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchase_span, 'count(purchase_date) - 1')},
+        {'name': 'usual_purchase_gap_days', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchase_span, 'count(distinct ' ~ purchase_date ~ ') - 1')},
     ]) }}
 {% endmacro %}
 

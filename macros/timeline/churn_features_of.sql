@@ -1,10 +1,8 @@
-{#
-    Features for each row of a relation of customer_id, reference_date and known_before, the
-    moment from which events are unseen. `among` spares the events of other customers a join.
-#}
-{% macro churn_features_of(moments, prefix='', among='true') %}
+{# The features of one batch of a model of decision points, from what came before their known_before. #}
+{% macro churn_features_of(points_model, batch=0) %}
+    {% set points = ref('churn_bandit', points_model) %}
+    {% set is_in_batch = churn_is_in_batch(batch, churn_batch_count(points)) %}
     {% set events = ref('churn_bandit', 'churn_events') %}
-    {% set history = ref('churn_bandit', 'churn_event_history').render() %}
     {% set contacts = ref('churn_bandit', 'churn_contacts').render() %}
     {% set subscriptions = ref('churn_bandit', 'churn_subscriptions') %}
     {% set window_features = churn_available(churn_window_features(), events) %}
@@ -15,55 +13,38 @@
     } %}
     {% set versioned = {
         'customers': ref('churn_bandit', 'churn_stg_customers'),
-        'features': ref('churn_bandit', 'churn_own_features'),
+        'features': ref('churn_bandit', 'churn_stg_features'),
     } %}
     {% set names = ['customer_id', 'reference_date'] %}
 
-    with periods as (
+    with periods as not materialized (
 
         select
-            customer_id,
-            reference_date,
-            known_before,
+            *,
             greatest(reference_date, known_before - interval '1 second') as decided_at,
             {{ churn_window_start('reference_date') }} as in_window,
             {{ churn_recent_start('reference_date') }} as recently
-        from {{ moments }}
+        from {{ points }}
+        where {{ is_in_batch }}
 
     ),
 
     known_events as not materialized (
 
-        select
-            periods.reference_date,
-            periods.in_window,
-            periods.recently,
-            history.*
+        select periods.decision_id, periods.reference_date, periods.in_window, periods.recently, events.*
         from periods
-        inner join (select * from {{ history }} where {{ among }}) as history
-            on periods.customer_id = history.customer_id and periods.known_before > history.event_at
+        inner join (select * from {{ events }} where {{ is_in_batch }}) as events
+            on periods.customer_id = events.customer_id and periods.known_before > events.event_at
 
     ),
 
-    windowed as (
+    {% for start in ['in_window', 'recently'] %}
+        {{ start }} as (
 
-        select
-            customer_id,
-            reference_date
-            {%- for feature in window_features %}
-                {%- for start in ['in_window', 'recently'] %},
-                    {% if feature.sum -%}
-                        sum(case when event_date >= {{ start }} then {{ feature.name }} end)
-                    {%- else -%}
-                        count(case when event_date >= {{ start }} and {{ feature.name }} < {{ start }} then 1 end)
-                    {%- endif %} as {{ feature.name }}_{{ start }}
-                {%- endfor %}
-            {%- endfor %}
-        from known_events
-        where event_date >= in_window
-        group by customer_id, reference_date
+            {{ churn_aggregate(window_features, 'known_events where event_date >= ' ~ start) }}
 
-    ),
+        ),
+    {% endfor %}
 
     lifetime as (
 
@@ -74,7 +55,7 @@
     known_subscriptions as (
 
         select
-            periods.customer_id,
+            periods.decision_id,
             periods.reference_date,
             subscriptions.started_at,
             subscriptions.monthly_price,
@@ -97,7 +78,7 @@
     known_contacts as (
 
         select
-            periods.customer_id,
+            periods.decision_id,
             periods.reference_date,
             contacts.contact_date,
             contacts.treatment
@@ -123,37 +104,38 @@
             select
                 *,
                 lead(valid_from) over (partition by customer_id order by valid_from nulls first) as replaced_at
-            from (select distinct * from {{ relation }}) as versions
+            from (select distinct * from {{ relation }} where {{ 'valid_from is not null' if input == 'features' else 'true' }}) as versions
 
         )
     {%- endfor %}
 
     select
+        periods.decision_id,
+        periods.purpose,
         periods.customer_id,
         periods.reference_date
         {%- for feature in window_features %}
-            {%- set total = 'windowed.' ~ feature.name ~ '_in_window' %}
+            {%- set total = 'in_window.' ~ feature.name %}
             {%- do names.extend([feature.name, feature.name ~ '_trend']) %},
-            cast(coalesce({{ total }}, 0) as double precision) as {{ prefix }}{{ feature.name }},
-            {{ churn_ratio('coalesce(windowed.' ~ feature.name ~ '_recently, 0)', total) }} as {{ prefix }}{{ feature.name }}_trend
+            coalesce({{ total }}, 0) as feature__{{ feature.name }},
+            {{ churn_ratio('coalesce(recently.' ~ feature.name ~ ', 0)', total) }} as feature__{{ feature.name }}_trend
         {%- endfor %}
         {%- for part, features in aggregates.items() %}
             {%- for feature in features %}
                 {%- do names.append(feature.name) %},
-                {{ part }}.{{ feature.name }} as {{ prefix }}{{ feature.name }}
+                {{ part }}.{{ feature.name }} as feature__{{ feature.name }}
             {%- endfor %}
         {%- endfor %}
         {%- for input, relation in versioned.items() %}
             {%- for column in churn_column_names(relation) if column.startswith('feature__') %}
                 {%- set name = churn_short_name('feature__' ~ (input ~ '_' if column[9:] in names else '') ~ column[9:])[9:] %}
                 {%- do names.append(name) %},
-                {{ input }}_versions.{{ churn_name(column) }} as {{ churn_name(prefix ~ name) }}
+                {{ input }}_versions.{{ churn_name(column) }} as {{ churn_name('feature__' ~ name) }}
             {%- endfor %}
         {%- endfor %}
     from periods
-    {% for part in ['windowed'] + aggregates | list if aggregates.get(part, window_features) %}
-        left join {{ part }}
-            on periods.customer_id = {{ part }}.customer_id and periods.reference_date = {{ part }}.reference_date
+    {% for part in ['in_window', 'recently'] + aggregates | list if aggregates.get(part, window_features) %}
+        left join {{ part }} on periods.decision_id = {{ part }}.decision_id
     {% endfor %}
     {% for input in versioned if churn_has_input(input) %}
         {# An undated row may show today's state, so it counts only for attributes that the user named. #}
@@ -166,15 +148,30 @@
 {% endmacro %}
 
 
+{# The post-hook of a model that selects the first batch. #}
+{% macro churn_add_later_batches(points_model) %}
+    {% for batch in range(1, churn_batch_count(ref('churn_bandit', points_model))) if not churn_has_input('observations') %}
+        {% do run_query('insert into ' ~ this ~ ' ' ~ churn_features_of(points_model, batch)) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro churn_prepared_features(points_model, prepared_model, key) %}
+    {% set prepared = ref('churn_bandit', prepared_model).render() %}
+    select points.decision_id, points.purpose, {{ churn_feature_columns(ref('churn_bandit', prepared_model)) }} points.customer_id, points.reference_date
+    from {{ ref('churn_bandit', points_model).render() }} as points
+    inner join {{ prepared }} as prepared on points.{{ key }} = prepared.{{ key }}
+{% endmacro %}
+
+
 {% macro churn_aggregate(features, relation) -%}
     select
-        customer_id,
-        reference_date
+        decision_id
         {%- for feature in features %},
             cast({{ feature.aggregate }} as double precision) as {{ feature.name }}
         {%- endfor %}
     from {{ relation }}
-    group by customer_id, reference_date
+    group by decision_id, reference_date
 {%- endmacro %}
 
 

@@ -76,6 +76,12 @@
 {%- endmacro %}
 
 
+{# Whether the windows before and after a date both lie inside the data. #}
+{% macro churn_is_within_data(date, run) -%}
+    ({{ churn_window_start(date) }} >= {{ run }}.data_start and {{ churn_window_end(date) }} <= {{ run }}.known_until)
+{%- endmacro %}
+
+
 {# Earlier than any window. #}
 {% macro churn_never() -%}
     cast('0001-01-01' as date)

@@ -67,10 +67,7 @@ crowding as (
         from rounds
         -- Someone who has vanished from the inputs is unknown, not a churner.
         inner join customers on rounds.customer_id = customers.customer_id
-        inner join run
-            on
-                {{ churn_window_start('rounds.reference_date') }} >= run.data_start
-                and {{ churn_window_end('rounds.reference_date') }} <= run.known_until
+        inner join run on {{ churn_is_within_data('rounds.reference_date', 'run') }}
 
     ),
 

@@ -20,10 +20,7 @@ contacts as (
         coalesce(rounds.reference_date, staged.contacted_at) as contacted_at
     from staged
     left join rounds
-        on
-            rounds.is_treated
-            and {{ churn_delivers('staged', 'rounds') }}
-            and staged.contacted_at < rounds.reference_date
+        on {{ churn_delivers('staged', 'rounds') }} and staged.contacted_at < rounds.reference_date
 
 ),
 

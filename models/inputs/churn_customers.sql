@@ -1,6 +1,10 @@
 with customers as (
 
-    select distinct * from {{ ref('churn_bandit', 'churn_stg_customers') }}
+    select distinct
+        customer_id,
+        valid_from,
+        lifetime_value
+    from {{ ref('churn_bandit', 'churn_stg_customers') }}
 
 ),
 
@@ -8,22 +12,15 @@ run as (
 
     select * from {{ ref('churn_bandit', 'churn_run') }}
 
-),
-
-versions as (
-
-    select
-        customers.*,
-        row_number() over (
-            partition by customers.customer_id order by customers.valid_from desc nulls last
-        ) as age_rank
-    from customers
-    inner join run on coalesce(customers.valid_from <= run.reference_date, true)
-
 )
 
 select
-    customer_id,
-    lifetime_value
-from versions
-where age_rank = 1 and customer_id is not null
+    customers.customer_id,
+    customers.lifetime_value,
+    -- The first version also stands for the time before it.
+    case when row_number() over versions > 1 then customers.valid_from end as valid_from,
+    lead(customers.valid_from) over versions as replaced_at
+from customers
+inner join run on coalesce(customers.valid_from <= run.reference_date, true)
+where customers.customer_id is not null
+window versions as (partition by customers.customer_id order by customers.valid_from nulls first)

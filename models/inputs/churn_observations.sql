@@ -22,6 +22,11 @@ run as (
 )
 
 select
+    {{ churn_decision_id(
+        'campaign',
+        "identified.observed_id || '#' || row_number() over repeats",
+        'identified.reference_date',
+    ) }} as decision_id,
     identified.observed_id as customer_id,
     identified.reference_date,
     arms.treatment,
@@ -35,3 +40,9 @@ from identified
 inner join arms on {{ churn_name_key('identified.treatment') }} = arms.treatment_key
 inner join run on coalesce(identified.reference_date < run.reference_date, true)
 where identified.observed_id is not null
+window repeats as (
+    partition by identified.observed_id, identified.reference_date
+    order by
+        {{ churn_feature_columns(staged) }} arms.treatment, identified.retained,
+        identified.probability, identified.lifetime_value, identified.window_revenue
+)

@@ -1,49 +1,64 @@
 models:
-  - name: churn_run
-    description: >
-      One row: the decision date, the span of the data, and the settings.
-    data_tests:
-      - churn_grain:
-          name: churn_run_grain
-          arguments:
-            columns: [reference_date]
-
   - name: churn_reference_dates
     description: >
       One row per reference date: the decision date, and earlier ones as far as the data reaches.
     data_tests:
-      - churn_grain:
-          name: churn_reference_dates_grain
-          arguments:
-            columns: [reference_date]
+      - churn_grain: {name: churn_reference_dates_grain, arguments: {columns: [reference_date]}}
 
   - name: churn_first_seen
     description: One row per customer ever seen.
     data_tests:
-      - churn_grain:
-          name: churn_first_seen_grain
-          arguments:
-            columns: [customer_id]
+      - churn_grain: {name: churn_first_seen_grain, arguments: {columns: [customer_id]}}
 
-  - name: churn_event_history
-    description: >
-      One row per event, with what it adds to each window feature: an amount, or the date on which
-      the customer last saw the same value.
-
-  - name: churn_outcomes
-    description: One row per active client and reference date whose window has closed.
+  - name: churn_current_points
+    description: One decision point per customer to decide on today.
     data_tests:
-      - churn_grain:
-          name: churn_outcomes_grain
-          arguments:
-            columns: [customer_id, reference_date]
+      - churn_grain: {name: churn_current_points_grain, arguments: {columns: [customer_id]}}
+
+  - name: churn_timeline_checks
+    description: One row if the data cannot support a decision on this date. It stops the run.
+
+  - name: churn_current_features
+    description: One row per current decision point, with its features.
+    data_tests:
+      - churn_grain: {name: churn_current_features_grain, arguments: {columns: [decision_id]}}
 
   - name: churn_contact_decisions
     description: >
-      One row per past decision: an active client on a campaign day, contacted or not. Controls are
-      sampled when contacts trickle in daily.
+      One row per active client and campaign day, contacted or not. Controls are sampled when
+      contacts trickle in daily.
     data_tests:
       - churn_grain:
           name: churn_contact_decisions_grain
-          arguments:
-            columns: [customer_id, reference_date]
+          arguments: {columns: [customer_id, reference_date]}
+
+  - name: churn_round_decisions
+    description: One row per issued decision that can be learnt from, as assigned.
+    data_tests:
+      - churn_grain:
+          name: churn_round_decisions_grain
+          arguments: {columns: [customer_id, reference_date]}
+
+  - name: churn_past_decisions
+    description: >
+      One row per past decision whose window has closed, from contacts, rounds or a prepared table.
+      The largest arms are sampled when there are many.
+    data_tests:
+      - churn_grain: {name: churn_past_decisions_grain, arguments: {columns: [decision_id]}}
+
+  - name: churn_past_points
+    description: >
+      One row per past decision point: a snapshot of an active client on a reference date, or a
+      customer in a campaign.
+    data_tests:
+      - churn_grain: {name: churn_past_points_grain, arguments: {columns: [decision_id]}}
+
+  - name: churn_past_features
+    description: One row per past decision point, with its features.
+    data_tests:
+      - churn_grain: {name: churn_past_features_grain, arguments: {columns: [decision_id]}}
+
+  - name: churn_past_outcomes
+    description: One row per past decision point whose window has closed.
+    data_tests:
+      - churn_grain: {name: churn_past_outcomes_grain, arguments: {columns: [decision_id]}}

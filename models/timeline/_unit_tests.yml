@@ -9,6 +9,8 @@ unit_tests:
       - input: ref('churn_reference_dates')
         rows:
           - {reference_date: 2024-03-31}
+      - input: ref('churn_timeline_checks')
+        rows: []
       - input: ref('churn_first_seen')
         format: csv
         rows: |
@@ -34,25 +36,24 @@ unit_tests:
         - {customer_id: last second, total_bought: 31}
 
   - name: outcome_window_is_half_open_and_a_return_is_no_purchase
-    model: churn_outcomes
+    model: churn_past_outcomes
     config: *only_in_the_demo
     overrides: *one_month
     given:
-      - input: ref('churn_reference_dates')
-        rows:
-          - {reference_date: 2024-01-31, window_end: 2024-02-29, is_closed: true}
-          - {reference_date: 2024-02-29, window_end: 2024-03-29, is_closed: false}
+      - input: ref('churn_observations')
+        rows: []
       - input: ref('churn_subscriptions')
         rows: []
-      - input: ref('churn_active_clients')
+      - input: ref('churn_past_points')
         format: csv
         rows: |
-          customer_id,reference_date
-          first second,2024-01-31
-          last second,2024-01-31
-          too late,2024-01-31
-          only returned,2024-01-31
-          still open,2024-02-29
+          decision_id,purpose,customer_id,reference_date,window_start,window_end,is_closed
+          1,snapshot,first second,2024-01-31,2024-01-31,2024-02-29,true
+          2,snapshot,last second,2024-01-31,2024-01-31,2024-02-29,true
+          3,snapshot,too late,2024-01-31,2024-01-31,2024-02-29,true
+          4,snapshot,only returned,2024-01-31,2024-01-31,2024-02-29,true
+          5,snapshot,still open,2024-02-29,2024-02-29,2024-03-29,false
+          6,campaign,first second,2024-01-31,2024-02-01,2024-03-01,true
       - input: ref('churn_events')
         format: csv
         rows: |
@@ -63,10 +64,11 @@ unit_tests:
           only returned,2024-02-10 00:00:00,false
     expect:
       rows:
-        - {customer_id: first second, churned: 0}
-        - {customer_id: last second, churned: 0}
-        - {customer_id: too late, churned: 1}
-        - {customer_id: only returned, churned: 1}
+        - {decision_id: 1, churned: 0}
+        - {decision_id: 2, churned: 0}
+        - {decision_id: 3, churned: 1}
+        - {decision_id: 4, churned: 1}
+        - {decision_id: 6, churned: 1}
 
   - name: reference_dates_keep_to_month_ends_without_drifting
     model: churn_reference_dates

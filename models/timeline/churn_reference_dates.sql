@@ -37,12 +37,5 @@ select
     window_end <= data_end as is_closed,
     coalesce(window_end <= known_until, false)
     and coalesce({{ churn_steps_before('first_lapse_date', 1) }} <= reference_date, true)
-        as is_for_training,
-    case
-        when step = 0 and not coalesce(bool_or(window_end <= known_until) over (), false)
-            then
-                'The data starts on ' || data_start || ', too little history before '
-                || reference_date || ' for one window of features and one closed window of '
-                || 'outcomes: load older data, or shorten churn_window_months.'
-    end as problem
+        as is_for_training
 from dates

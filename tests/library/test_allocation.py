@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, sparse
 
-from churn_bandit.policy.allocation import Limits, allocate, of_arm
+from churn_bandit.decide.allocation import Limits, allocate, of_arm
 
 
 def bound(value, cost, limits):

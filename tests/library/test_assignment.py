@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from churn_bandit.policy.allocation import Limits
-from churn_bandit.policy.assignment import Beliefs, Rules, assign
-from churn_bandit.policy.pilot import pilot_probabilities, play_pilot
-from churn_bandit.policy.probabilities import arm_probabilities
-from churn_bandit.policy.thompson import Luck, Offers, play
+from churn_bandit.decide.allocation import Limits
+from churn_bandit.decide.assignment import Posteriors, Policy, assign
+from churn_bandit.decide.pilot import pilot_probabilities, play_pilot
+from churn_bandit.decide.probabilities import arm_probabilities
+from churn_bandit.decide.thompson import Draws, Offers, play
 
 
 @pytest.mark.parametrize(("customers", "is_pilot"), [(12, False), (400, False), (400, True)])
@@ -18,7 +18,7 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, is_pilot):
     is_allowed = rng.random(shape) < [1, 0.7, 0.9]
     offers = Offers(rng.normal(0, 3, shape) + cost, rng.uniform(0.2, 3, shape), cost, is_allowed)
     limits = Limits(0.7 * customers, np.array([np.inf, np.inf, customers // 12]))
-    lucks = [Luck.draw(offers, rng) for _ in range(replays)]
+    lucks = [Draws.draw(offers, rng) for _ in range(replays)]
     if is_pilot:
         arms = [play_pilot(offers, limits, luck) for luck in lucks]
         stated = pilot_probabilities(offers, limits, arms[0], seed=0)
@@ -42,8 +42,8 @@ def decide(uplift, catalogue, sd=0.0, is_eligible=True, **rules):
     customers = pd.DataFrame(
         {"customer_id": range(shape[0]), "lifetime_value": 100, "window_revenue": 100}
     )
-    beliefs = Beliefs(np.array(uplift), np.full(shape, sd), np.full(shape, 0.6))
-    rules = Rules("2025-01-01", 0, **rules)
+    beliefs = Posteriors(np.array(uplift), np.full(shape, sd), np.full(shape, 0.6))
+    rules = Policy("2025-01-01", 0, **rules)
     return assign(
         customers, pd.DataFrame(catalogue), beliefs, np.broadcast_to(is_eligible, shape), rules
     )

@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 
 from benchmarks import evidence
-from churn_bandit.decisions import Decisions
-from churn_bandit.evaluation.drift import feature_drift
-from churn_bandit.evaluation.effects import Scores, average_effects
-from churn_bandit.evaluation.gain_curves import gain_curve
-from churn_bandit.evaluation.realised import realised_results
-from churn_bandit.propensity import estimate_propensities
-from churn_bandit.uplift import layer
-from churn_bandit.uplift.contrast import Evidence
-from churn_bandit.uplift.sampler import Draws
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.evidence.drift import feature_drift
+from churn_bandit.evidence.effects import Scores, average_effects
+from churn_bandit.evidence.gain_curves import gain_curve
+from churn_bandit.evidence.realised import realised_results
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift import layer
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from churn_bandit.train.uplift.sampler import Trace
 from tests.samples import FEATURES, campaign
 
 
@@ -20,7 +20,7 @@ def test_intervals_cover_the_truth_and_our_policy_is_not_flattered(monkeypatch):
     monkeypatch.setattr(
         layer,
         "sample_until_converged",
-        lambda design, *_: (Draws(np.zeros((2, 2, len(design))), 0), None),
+        lambda design, *_: (Trace(np.zeros((2, 2, len(design))), 0), None),
     )
     graded = pd.concat(evidence.grade(seed, 1500, size=seed % 2) for seed in range(14))
     assert 0.8 < graded["truth"].between(graded["lower"], graded["upper"]).mean() < 0.98
@@ -85,7 +85,7 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     if is_logged:
         past["probability"] = past["true_chance"].where(is_treated, 1 - past["true_chance"])
     decisions = Decisions.from_frame(past[luck[1] < past["arm_sampling_rate"]], FEATURES)
-    weighed = Evidence.of(decisions, estimate_propensities(decisions, 0))
+    weighed = WeightedDecisions.of(decisions, estimate_propensities(decisions, 0))
     scores = Scores.of(weighed, np.full((len(decisions), 2), [0.3, 0.5]), np.zeros(2))
     effect = average_effects(weighed, scores)["effect"][0]
     assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)

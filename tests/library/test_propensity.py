@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 
-from churn_bandit.decisions import Decisions
-from churn_bandit.propensity import estimate_propensities
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.propensity import estimate_propensities
 from tests.samples import FEATURES, campaign
 
 

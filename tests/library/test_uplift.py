@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.uplift import campaigns
-from churn_bandit.decisions import Decisions
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.errors import ChurnError
-from churn_bandit.evaluation.balance import propensity_diagnostics
-from churn_bandit.propensity import estimate_propensities
-from churn_bandit.uplift import convergence, fit_uplift
-from churn_bandit.uplift.sampler import Draws, Prior, compress, sample
+from churn_bandit.evidence.balance import propensity_diagnostics
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift import convergence, fit_uplift
+from churn_bandit.train.uplift.sampler import Trace, Prior, compress, sample
 from tests.samples import FEATURES, campaign
 
 
@@ -94,7 +94,7 @@ def test_the_compressed_design_gives_the_posterior_of_the_rows():
 @pytest.mark.parametrize(("gap", "divergences"), [(5, 0), (0, 100)])
 def test_a_posterior_that_has_not_converged_is_refused(monkeypatch, gap, divergences):
     chains = np.random.default_rng(0).normal(size=(2, 500, 1)) + np.array([0, gap])[:, None, None]
-    monkeypatch.setattr(convergence, "sample", lambda *_: Draws(chains, divergences))
+    monkeypatch.setattr(convergence, "sample", lambda *_: Trace(chains, divergences))
     with pytest.raises(ChurnError, match="did not converge"):
         convergence.sample_until_converged(np.eye(1), np.ones(1), None, [np.ones((1, 1))], 0)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from dbt.cli.main import dbtRunner
 
-from churn_bandit.postgres import Query, create_table
+from churn_bandit.warehouse.postgres import Query, create_table
 from tests.harness import ROOT, assert_same
 from tests.host import install_in_host
 from tests.postgres import PASSWORD, USER
@@ -135,7 +135,7 @@ def test_a_python_model_does_not_idle_in_a_transaction(postgres, own_project):
         f"alter database {postgres.database} set idle_in_transaction_session_timeout = 1500"
     )
     body = (
-        "import time; from churn_bandit.postgres import Query; "
+        "import time; from churn_bandit.warehouse.postgres import Query; "
         "rows = Query(session, 'select 1 as one').df(); time.sleep(2.5)\n    return rows"
     )
     assert own_project(body).success

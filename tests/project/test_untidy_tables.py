@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from churn_bandit.encoding import Encoder
+from churn_bandit.stats.encoding import Encoder
 from tests.harness import assert_same
 from tests.samples import FEATURES, campaign, log_inputs
 

@@ -1,6 +1,7 @@
 """Reads the report's tables through dbt, so that the user's profile is all it needs."""
 
-import json
+from decimal import Decimal
+from importlib import resources
 from typing import Any
 
 import pandas as pd
@@ -9,25 +10,40 @@ from dbt.cli.main import dbtRunner
 from churn_bandit.errors import ChurnError
 
 Tables = dict[str, pd.DataFrame]
-_MARKER = "churn_report_tables:"
+_WHOLE_TABLES = [
+    *("policy_values", "treatment_effects", "gain_curves", "type_pickup", "uplift_segments"),
+    *("uplift_drivers", "diagnostics", "round_results", "round_delivery", "rates", "feature_drift"),
+]
 
 
 def fetch_tables(dbt_options: list[str]) -> Tables:
-    messages: list[str] = []
-
-    def listen(event: Any) -> None:
-        if event.info.msg.startswith(_MARKER):
-            messages.append(event.info.msg.removeprefix(_MARKER))
-
-    # The tables travel as a log event, so logs are off: customers' data stays out of dbt.log.
-    quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
-    command = ["run-operation", "churn_bandit.churn_report_tables", *dbt_options, *quiet]
-    outcome = dbtRunner(callbacks=[listen]).invoke(command)
-    if not messages:
-        results = getattr(outcome.result, "results", None)
-        cause = results[0].message if results else outcome.exception
-        raise ChurnError(f"The report's tables could not be read; run dbt build first. {cause}")
-    return {
-        name: pd.DataFrame(table["rows"], columns=table["columns"])
-        for name, table in json.loads(messages[0]).items()
+    queries = {
+        name: f"select * from {{{{ ref('churn_bandit', 'churn_{name}') }}}} order by 1, 2"
+        for name in _WHOLE_TABLES
     }
+    for file in resources.files("churn_bandit.report").joinpath("queries").iterdir():
+        queries[file.name.removesuffix(".sql")] = file.read_text()
+
+    def dbt(*command: str, manifest: Any = None) -> Any:
+        quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
+        options = [*dbt_options, *quiet, "--no-write-json", "--no-populate-cache"]
+        outcome = dbtRunner(manifest).invoke([*command, *options])
+        if not outcome.success:
+            raise ChurnError(
+                f"The report's tables could not be read; run dbt build first. {outcome.exception}"
+            )
+        return outcome.result
+
+    manifest, tables = dbt("parse"), {}
+    for name, query in queries.items():
+        [shown] = dbt("show", "--inline", query, "--limit=-1", manifest=manifest).results
+        rows = [[_plain(value) for value in row] for row in shown.agate_table.rows]
+        tables[name] = pd.DataFrame(rows, columns=shown.agate_table.column_names)
+    return tables
+
+
+def _plain(value: object) -> object:
+    """dbt gives decimals and dates."""
+    if value is None or isinstance(value, bool):
+        return value
+    return float(value) if isinstance(value, int | float | Decimal) else str(value)

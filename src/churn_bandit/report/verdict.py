@@ -29,7 +29,8 @@ def span(row: pd.Series, name: str) -> str:
 
 def at_budget(tables: Tables) -> pd.DataFrame:
     values = tables["policy_values"]
-    return values[values["budget_multiple"] == 1].set_index("policy")
+    is_graded = bool(tables["run"]["is_graded"].iloc[0])
+    return values[(values["budget_multiple"] == 1) & is_graded].set_index("policy")
 
 
 def verdict(tables: Tables) -> Verdict:
@@ -40,6 +41,13 @@ def verdict(tables: Tables) -> Verdict:
             "No evidence yet on what any treatment changes.",
             "No past campaign has enough results to compare. Churn risk says who may leave, but "
             "not who can be kept; a randomised pilot will show that once its window closes.",
+        )
+    if not tables["run"]["is_graded"].iloc[0]:
+        return Verdict(
+            "mixed",
+            "This plan has not been graded.",
+            "It was decided under other settings than the last one that was: run "
+            "dbt build -s tag:churn_decide+ with the same vars.",
         )
     if policies.empty:
         is_known = tables["treatment_effects"]["note"].isin(["helps", "harms"]).any()

@@ -1,3 +1,3 @@
 {% test churn_holds(model, condition) %}
-    select * from {{ model }} where not ({{ condition }})
+    select * from {{ model }} where ({{ condition }}) is not true
 {% endtest %}

@@ -50,7 +50,7 @@ class Churn_PostgresAdapter(PostgresAdapter):
     @available.parse_none
     def create_table_from_python(self, relation: BaseRelation, compiled_code: str) -> None:
         # Imported late, so that a run without Python models does not load Arrow.
-        from churn_bandit import postgres
+        from churn_bandit.warehouse import postgres
 
         connection = self.connections.get_thread_connection().handle
         module: dict[str, Any] = {"__name__": relation.identifier}

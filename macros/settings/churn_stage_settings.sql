@@ -1,0 +1,139 @@
+{#
+    No partial run uses stale settings. Each model records, in churn_built_with, the settings of its
+    stage and those before it, and stops if a parent that this run does not build has other ones.
+#}
+
+{% macro churn_stages() %}
+    {{ return(['staging', 'inputs', 'timeline', 'train', 'score', 'decide']) }}
+{% endmacro %}
+
+
+{% macro churn_stage_of(node) %}
+    {% set folder = node.fqn[-2] if node.fqn[-2] in ['staging', 'demo'] else node.fqn[1] %}
+    {{ return('train' if 'churn_train' in node.tags else {'demo': 'staging', 'evidence': 'decide'}.get(folder, folder)) }}
+{% endmacro %}
+
+
+{% macro churn_settings_at(stage) %}
+    {% set stages = churn_stages()[:churn_stages().index(stage) + 1] %}
+    {% set settings = {'is_demo': churn_is_demo(), 'is_dry_run': churn_is_dry_run(), 'version': churn_version()} %}
+    {% for name, definition in churn_setting_definitions().items() if definition.stage in stages %}
+        {% do settings.update({name: churn_setting(name)}) %}
+    {% endfor %}
+    {# Scoring draws nothing, so another seed needs no new scores. #}
+    {% do settings.pop('seed') if stage == 'score' %}
+    {% if stage != 'staging' and not settings.reference_date and churn_is_running() and not flags.EMPTY %}
+        {% set run = churn_built_relation('churn_run') %}
+        {% do settings.update(reference_date=run_query('select max(data_end) from ' ~ run).rows[0][0] | string) if run %}
+    {% endif %}
+    {{ return(settings) }}
+{% endmacro %}
+
+
+{# The select list by which a Python model gets its settings. #}
+{% macro churn_settings_columns(stage) -%}
+    {% set ours = [] %}
+    {% for name in churn_setting_definitions() %}
+        {% do ours.append('churn_' ~ name) %}
+    {% endfor %}
+    {% set var_names = {'given': (invocation_args_dict.get('vars') or {}) | map('string') | list, 'ours': ours} %}
+    cast({{ churn_text(tojson(churn_settings_at(stage), sort_keys=true)) }} as text) as settings,
+    cast({{ churn_text(tojson(var_names)) }} as text) as var_names,
+    cast({{ churn_text(churn_version()) }} as text) as product_version,
+    cast({{ churn_window_length_in_days() / 365.25 }} as double precision) as window_years
+{%- endmacro %}
+
+
+{# Settings by their full names, such as inputs.events, less those that match `ignoring`. #}
+{% macro churn_flat_settings(settings, ignoring) %}
+    {% set flat = {} %}
+    {% for name, value in settings.items() %}
+        {% for key, item in (value.items() if value is mapping else [(none, value)]) %}
+            {% set full_name = name if key is none else name ~ '.' ~ key %}
+            {% do flat.update({full_name: item}) if not modules.re.fullmatch(ignoring, full_name) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(fromjson(tojson(flat))) }}
+{% endmacro %}
+
+
+{# The decide stage reads these inputs afresh, wherever they are now. #}
+{% macro churn_reread_settings() %}
+    {{ return('(inputs|columns|csv_options)\\.(customers|eligibility|treatments|contacts)') }}
+{% endmacro %}
+
+
+{% macro churn_round_settings_key() %}
+    {{ return(tojson(churn_flat_settings(churn_settings_at('decide'), churn_reread_settings()), sort_keys=true)) }}
+{% endmacro %}
+
+
+{# How stored settings differ from this run's, as the middle of a sentence; none if they do not. #}
+{% macro churn_differing_setting(stored, stage, ignoring) %}
+    {% set ignoring = ignoring ~ ('|is_dry_run' if churn_is_dry_run() else '') %}
+    {% set before, now = churn_flat_settings(fromjson(stored), ignoring), churn_flat_settings(churn_settings_at(stage), ignoring) %}
+    {% for name in (before | list + now | list) | sort if before.get(name) != now.get(name) %}
+        {{ return({
+            'is_dry_run': 'under --sample or --empty',
+            'is_demo': 'on other data',
+            'version': 'by version ' ~ before.version ~ ' but this run has ' ~ now.version,
+        }.get(name, 'with churn_' ~ name ~ ' ' ~ tojson(before.get(name)) ~ ' but this run has ' ~ tojson(now.get(name)))) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# Where one of our tables is read from: this target or, under --defer, the other. None if neither has it. #}
+{% macro churn_built_relation(model_name, identifier=none) %}
+    {% set node = graph.nodes['model.churn_bandit.' ~ model_name] %}
+    {% for place in [node, node.get('defer_relation')] if place %}
+        {% set relation = adapter.get_relation(place.database, place.schema, identifier or place.alias) %}
+        {{ return(relation) if relation }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{% macro churn_records(place=none) %}
+    {% set place = place or graph.nodes['model.churn_bandit.churn_settings'] %}
+    {{ return(api.Relation.create(database=place.database, schema=place.schema, identifier='churn_built_with')) }}
+{% endmacro %}
+
+
+{% macro churn_record_settings() %}
+    {% if churn_is_running() and churn_stage_of(model) in churn_stages() %}
+        {% set is_first = model.name in ['churn_settings', 'churn_round'] %}
+        {% if is_first %}
+            create table if not exists {{ churn_records() }} (model text, settings text);
+        {% endif %}
+        {% if is_first or 'model.churn_bandit.churn_settings' in selected_resources or churn_column_names(churn_records()) %}
+            delete from {{ churn_records() }} where model = '{{ model.name }}';
+            insert into {{ churn_records() }}
+            values ('{{ model.name }}', {{ churn_text(tojson(churn_settings_at(churn_stage_of(model)), sort_keys=true)) }})
+        {% endif %}
+    {% endif %}
+{% endmacro %}
+
+
+{# The log and the send list hold what was issued, whatever the settings. A fit is checked by churn_check_fits. #}
+{% macro churn_require_current_parents() %}
+    {% set is_exempt = model.name in ['churn_assignment_log', 'churn_issued_assignments'] %}
+    {% set parents, records = [], {} %}
+    {% for id in (model.depends_on.nodes if churn_is_running() and not flags.EMPTY and not is_exempt else [])
+        if id.startswith('model.churn_bandit.') and id not in selected_resources and id != churn_log_node().unique_id
+        and churn_stage_of(graph.nodes[id]) in churn_stages()
+        and (churn_stage_of(graph.nodes[id]) != 'train' or churn_stage_of(model) == 'train') %}
+        {% do parents.append(graph.nodes[id]) %}
+    {% endfor %}
+    {% set settings = graph.nodes['model.churn_bandit.churn_settings'] if parents %}
+    {% for place in ([settings.get('defer_relation'), settings] if parents else []) if place and churn_column_names(churn_records(place)) %}
+        {% do records.update(run_query('select model, settings from ' ~ churn_records(place)).rows | map('list')) %}
+    {% endfor %}
+    {% for parent in parents if parent.name in records %}
+        {% set rereads = churn_stage_of(model) == 'decide' and churn_stage_of(parent) != 'decide' %}
+        {% set difference = churn_differing_setting(records[parent.name], churn_stage_of(parent), churn_reread_settings() if rereads else '') %}
+        {% if difference %}
+            {{ churn_fail(parent.name ~ ' was built ' ~ difference ~ ': give the same vars, or build it too, as -s +' ~ model.name ~ ' does.') }}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}

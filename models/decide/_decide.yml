@@ -1,0 +1,37 @@
+models:
+  - name: churn_round
+    description: >
+      One row: the round being decided, and its settings.
+    data_tests:
+      - churn_grain: {name: churn_round_grain, arguments: {columns: [basis]}}
+
+  - name: churn_decide_checks
+    description: One row per fault in today's treatments or eligibility. Any row stops the run.
+
+  - name: churn_catalogue
+    description: One row per treatment, past or present, with today's terms.
+    data_tests:
+      - churn_grain: {name: churn_catalogue_grain, arguments: {columns: [treatment_key]}}
+
+  - name: churn_eligibility
+    description: One row per customer listed for a restricted treatment.
+    data_tests:
+      - churn_grain: {name: churn_eligibility_grain, arguments: {columns: [customer_id, treatment]}}
+
+  - name: churn_audience
+    description: >
+      One row per customer to decide on, with their value and any rule that keeps them from
+      treatment.
+    data_tests:
+      - churn_grain: {name: churn_audience_grain, arguments: {columns: [customer_id]}}
+
+  - name: churn_draws
+    description: >
+      One row per customer: Thompson sampling under the budget and capacities.
+
+  - name: churn_proposal
+    description: >
+      One row per customer: the draws or, when issuing, the list that was previewed, less whoever
+      may no longer be treated.
+    data_tests:
+      - churn_grain: {name: churn_proposal_grain, arguments: {columns: [customer_id]}}

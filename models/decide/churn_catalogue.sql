@@ -1,0 +1,34 @@
+-- depends_on: {{ ref('churn_bandit', 'churn_decide_checks') }}
+
+with arms as (
+
+    select * from {{ ref('churn_bandit', 'churn_arms') }}
+
+),
+
+treatments as (
+
+    select distinct * from ({{ churn_stage('treatments') }}) as staged
+
+),
+
+restricted as (
+
+    select distinct {{ churn_name_key('treatment') }} as treatment_key
+    from ({{ churn_stage('eligibility', as_given=true) }}) as staged
+
+)
+
+select
+    coalesce(arms.treatment_key, {{ churn_name_key('treatments.treatment') }}) as treatment_key,
+    coalesce(arms.treatment, treatments.treatment) as treatment,
+    treatments.treatment is not null and coalesce(treatments.is_active, true) as is_assignable,
+    treatments.cost,
+    coalesce(treatments.cost_if_retained, 0) as cost_if_retained,
+    coalesce(treatments.discount_rate, 0) as discount_rate,
+    treatments.capacity,
+    restricted.treatment_key is not null as is_restricted
+from arms
+full join treatments on arms.treatment_key = {{ churn_name_key('treatments.treatment') }}
+left join restricted on {{ churn_name_key('treatments.treatment') }} = restricted.treatment_key
+where arms.is_control is not true

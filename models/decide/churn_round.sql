@@ -1,0 +1,40 @@
+{% set scored = ref('churn_bandit', 'churn_score_settings') %}
+{{ churn_check_scores(scored) }}
+
+with scored as (
+
+    select * from {{ scored }}
+
+),
+
+logged as (
+
+    {{ churn_logged_rows(churn_log_with_history()) }}
+
+),
+
+earlier as (
+
+    select
+        count(*) filter (
+            where logged.reference_date < scored.reference_date and logged.withdrawn_at is null
+        ) as earlier_rows,
+        1 + coalesce(max(logged.issue_number) filter (
+            where logged.reference_date = scored.reference_date and logged.withdrawn_at is not null
+        ), 0) as issue_number
+    from logged
+    cross join scored
+
+)
+
+select
+    {{ churn_settings_columns('decide') }},
+    scored.reference_date,
+    scored.fit_id,
+    earlier.issue_number,
+    earlier.earlier_rows,
+    -- A preview on the same basis is issued as it stands.
+    md5({{ churn_text(churn_round_settings_key()) }} || scored.scored_in || earlier.issue_number)
+        as basis
+from scored
+cross join earlier

@@ -1,0 +1,57 @@
+models:
+  - name: churn_settings
+    description: >
+      One row: the settings that reading the inputs depends on. All are checked here.
+    data_tests:
+      - churn_grain: {name: churn_settings_grain, arguments: {columns: [settings]}}
+
+  - name: churn_setting_checks
+    description: Stops on a mistyped var, or on a library of another version.
+
+  - name: churn_stg_events
+    description: One row per row of the events input, under our names and types.
+
+  - name: churn_stg_products
+    description: One row per row of the products input, under our names and types.
+
+  - name: churn_stg_contacts
+    description: One row per row of the contacts input, under our names and types.
+
+  - name: churn_stg_treatments
+    description: One row per row of the treatments input, under our names and types.
+
+  - name: churn_stg_customers
+    description: One row per row of the customers input, under our names and types.
+
+  - name: churn_stg_observations
+    description: One row per row of the observations input, under our names and types.
+
+  - name: churn_stg_candidates
+    description: One row per row of the candidates input, under our names and types.
+
+  - name: churn_stg_subscriptions
+    description: One row per row of the subscriptions input, under our names and types.
+
+  - name: churn_stg_features
+    description: One row per row of the features input, under our names and types.
+
+  - name: churn_input_checks
+    description: One row per fault in the inputs. Any row stops the run.
+
+  - name: churn_events
+    description: >
+      One row per usable event, with its categories and value. Identical lines are kept, as people
+      do buy the same thing twice.
+    data_tests:
+      - churn_holds:
+          name: churn_events_are_dated
+          arguments: {condition: customer_id is not null and event_at is not null}
+
+  - name: churn_subscriptions
+    description: >
+      One row per subscription, with how long it was in force and whether its end left the customer
+      without any.
+    data_tests:
+      - churn_holds:
+          name: churn_subscriptions_have_started
+          arguments: {condition: customer_id is not null and started_at is not null}

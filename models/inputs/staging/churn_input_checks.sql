@@ -1,0 +1,92 @@
+{{ config(post_hook='{{ churn_bandit.churn_stop_on_problem(this) }}') }}
+{% set control = churn_setting('control_treatment') %}
+{% set purchase_events = churn_setting('purchase_events') %}
+{% set never_empty = ['events', 'subscriptions', 'observations', 'candidates'] %}
+
+with events as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+
+),
+
+treatments as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_treatments') }}
+
+),
+
+observations as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_observations') }}
+
+),
+
+subscriptions as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+
+),
+
+problems as (
+
+    {% for input in never_empty if churn_has_input(input) %}
+        select
+            'The {{ input }} input is empty: '
+            || 'load it, or correct churn_inputs.{{ input }}.' as problem
+        where not exists (select 1 from {{ ref('churn_bandit', 'churn_stg_' ~ input) }})
+        union all
+    {% endfor %}
+
+    select
+        'No event has a type in churn_purchase_events ('
+        || {{ churn_text(purchase_events | join(', ')) }}
+        || '): list the types that are purchases, such as ''' || min(event_type) || '''.' as problem
+    from (select distinct event_type from events) as event_types
+    -- Beside subscriptions, events are usage and need no purchases.
+    where not exists (select 1 from subscriptions)
+    having not bool_or({{ churn_is_purchase_type('event_type') }})
+
+    union all
+    select
+        'In the subscriptions input, column ended_at has the value ' || ended_at
+        || ', before the started_at of customer ' || customer_id
+        || ': correct it, or leave it empty while the subscription runs.' as problem
+    from subscriptions
+    where cast(ended_at as date) < cast(started_at as date)
+
+    union all
+    {{ churn_treatment_problems('treatments') }}
+
+    union all
+    select
+        {{ churn_text("No row of observations has the treatment '" ~ control ~ "'") }}
+        || ': set churn_control_treatment to your name for doing nothing, one of '
+        || string_agg(distinct treatment, ', ' order by treatment) || '.' as problem
+    from observations
+    having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
+
+    {% for input in ['contacts', 'observations'] %}
+        union all
+        select
+            'In the {{ input }} input, column probability has the value ' || min(probability)
+            || ': give the chance of the treatment received, above 0 and at most 1, '
+            || 'or leave it empty.' as problem
+        from {{ ref('churn_bandit', 'churn_stg_' ~ input) }}
+        where probability <= 0 or probability > 1
+    {% endfor %}
+
+    {% for input, keys in {
+        'products': ['product_id'],
+        'customers': ['customer_id', 'valid_from'],
+        'features': ['customer_id', 'valid_from'],
+        'candidates': ['customer_id'],
+    }.items() %}
+        union all
+        {{ churn_conflicting_rows(input, ref('churn_bandit', 'churn_stg_' ~ input), keys) }}
+    {% endfor %}
+
+)
+
+select problem
+from problems
+where problem is not null

@@ -1,1 +1,0 @@
-{{ churn_stage('eligibility') }}

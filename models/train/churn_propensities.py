@@ -1,0 +1,10 @@
+from typing import Any
+
+from churn_bandit.train.steps import train_propensities
+
+
+def model(dbt: Any, session: Any) -> Any:
+    return train_propensities(
+        settings=dbt.ref("churn_bandit", "churn_train_settings"),
+        history=dbt.ref("churn_bandit", "churn_uplift_training"),
+    )

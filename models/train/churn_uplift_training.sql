@@ -1,0 +1,48 @@
+{% set past_features = ref('churn_bandit', 'churn_past_features') %}
+
+with decisions as (
+
+    select * from {{ ref('churn_bandit', 'churn_past_decisions') }}
+
+),
+
+outcomes as (
+
+    select * from {{ ref('churn_bandit', 'churn_past_outcomes') }}
+
+),
+
+customers as (
+
+    select * from {{ ref('churn_bandit', 'churn_customers') }}
+
+),
+
+features as (
+
+    select * from {{ past_features }}
+
+)
+
+select
+    decisions.decision_id,
+    decisions.customer_id,
+    decisions.reference_date,
+    decisions.treatment,
+    decisions.probability,
+    decisions.arm_probabilities,
+    decisions.control_sampling_rate,
+    decisions.arm_sampling_rate,
+    coalesce(decisions.lifetime_value, customers.lifetime_value) as lifetime_value,
+    decisions.window_revenue,
+    {{ churn_feature_columns(past_features) }}
+    -- Other kinds of churn are no failure of a treatment. Dropping them would bias its effect.
+    case when outcomes.churn_kind = 'deliberate' then 0 else 1 end as retained
+from decisions
+inner join outcomes on decisions.decision_id = outcomes.decision_id
+inner join features on decisions.decision_id = features.decision_id
+left join customers
+    on {{ churn_is_version_at('customers', 'decisions') }}
+{% if churn_has_input('subscriptions') %}
+    where features.feature__has_given_notice = 0
+{% endif %}

@@ -1,0 +1,187 @@
+"""The multiple-choice knapsack: at most one treatment each, within a budget and capacities.
+
+Its linear relaxation is solved by a price on spend and on each capacity. Prices from a sample
+settle nearly every customer, so the solver only ever sees those near a tie.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, sparse
+
+# Money is counted in whole ten-thousandths, so that limits hold exactly.
+MONEY_UNITS = 10_000
+_SOLVER_ROWS = 1000
+_THINNING = 8
+_SHORTLIST = 500
+
+
+def to_units(money: NDArray[np.float64] | float) -> NDArray[np.float64]:
+    return np.asarray(np.round(np.asarray(money) * MONEY_UNITS))
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Infinite where there is no limit. `capacity` has one entry per treatment."""
+
+    budget: float
+    capacity: NDArray[np.float64]
+
+    @property
+    def budget_units(self) -> float:
+        return float(np.floor(np.round(self.budget * MONEY_UNITS, 3)))
+
+    def after(self, arm: NDArray[np.intp], cost: NDArray[np.float64]) -> "Limits":
+        """What is left once these arms are given; negative where they go over."""
+        spent = to_units(of_arm(cost, arm)).sum()
+        used = np.bincount(arm, minlength=len(self.capacity) + 1)[1:]
+        return Limits((self.budget_units - spent) / MONEY_UNITS, self.capacity - used)
+
+    @property
+    def is_respected(self) -> bool:
+        return bool(self.budget >= 0 and (self.capacity >= 0).all())
+
+    def scaled(self, share: float) -> "Limits":
+        return Limits(self.budget * share, self.capacity * share)
+
+    def admit(self, arm: NDArray[np.intp], cost: NDArray[np.float64]) -> NDArray[np.intp]:
+        """Serve a queue in order; those who come after a limit is reached get control."""
+        given = arm[:, None] == np.arange(1, len(self.capacity) + 1)
+        arm = np.where((given & (given.cumsum(axis=0) > self.capacity)).any(axis=1), 0, arm)
+        units = to_units(of_arm(cost, arm))
+        return np.where((units.cumsum() > self.budget_units) & (units > 0), 0, arm)
+
+
+@dataclass(frozen=True)
+class Prices:
+    """What one more unit of budget, and one more place on each treatment, would earn."""
+
+    budget: float
+    capacity: NDArray[np.float64]
+
+    def surplus(self, value: NDArray[np.float64], cost: NDArray[np.float64]) -> NDArray[np.float64]:
+        return value - self.budget * cost - self.capacity
+
+
+@dataclass(frozen=True)
+class Allocation:
+    arm: NDArray[np.intp]  # 0 is control; k is column k - 1
+    prices: Prices
+
+
+def with_control(by_treatment: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.column_stack([np.zeros(len(by_treatment)), by_treatment])
+
+
+def of_arm(by_treatment: NDArray[np.float64], arm: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Each row's entry for its own arm; 0 for control."""
+    return with_control(by_treatment)[np.arange(len(arm)), arm]
+
+
+def within_reach(cost: NDArray[np.float64], limits: Limits) -> NDArray[np.bool_]:
+    return (to_units(cost) <= limits.budget_units) & (limits.capacity >= 1)
+
+
+def allocate(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+    """Maximise total `value`. Both are customers by treatments; -inf forbids a pair."""
+    relaxed = relax(value, cost, limits)
+    return Allocation(settle(relaxed.arm, value, cost, limits, relaxed.prices), relaxed.prices)
+
+
+def relax(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+    """The relaxation's optimum, with the few split customers left untreated."""
+    return _relax(np.where(within_reach(cost, limits) & (value > 0), value, -np.inf), cost, limits)
+
+
+def settle(
+    arm: NDArray[np.intp],
+    value: NDArray[np.float64],
+    cost: NDArray[np.float64],
+    limits: Limits,
+    prices: Prices,
+) -> NDArray[np.intp]:
+    """Prices keep limits only nearly: drop those who fit last, and spend what is left over."""
+    queue = np.argsort(-of_arm(prices.surplus(value, cost), arm), kind="stable")
+    settled = np.empty_like(arm)
+    settled[queue] = limits.admit(arm[queue], cost[queue])
+    while _upgrade(settled, value, cost, limits):
+        pass
+    return settled
+
+
+def _relax(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+    favourite = with_control(value).argmax(axis=1)
+    if limits.after(favourite, cost).is_respected:
+        return Allocation(favourite, Prices(0.0, np.zeros(value.shape[1])))
+    if len(value) <= _SOLVER_ROWS:
+        return _solve(value, cost, limits)
+
+    prices = _relax(value[::_THINNING], cost[::_THINNING], limits.scaled(1 / _THINNING)).prices
+    size = int(8 * np.sqrt(len(value)))
+    while size < len(value):
+        surplus = with_control(prices.surplus(value, cost))
+        arm = surplus.argmax(axis=1)
+        top_two = np.partition(surplus, -2, axis=1)[:, -2:]
+        close = np.sort(np.argpartition(top_two[:, 1] - top_two[:, 0], size)[:size])
+        arm[close] = 0
+        left = limits.after(arm, cost)
+        size *= 2
+        if not left.is_respected:
+            continue
+        solved = _solve(value[close], cost[close], left)
+        surplus = solved.prices.surplus(value, cost)
+        regret = with_control(surplus).max(axis=1) - of_arm(surplus, arm)
+        regret[close] = 0
+        arm[close] = solved.arm
+        # The settled customers' regret at the new prices bounds the distance from the optimum.
+        if regret.sum() <= 1e-6 * of_arm(value, arm).sum():
+            return Allocation(arm, solved.prices)
+    return _solve(value, cost, limits)
+
+
+def _solve(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+    customers, treatments = value.shape
+    row, column = np.nonzero(value > 0)
+    arm = np.zeros(customers, dtype=np.intp)
+    prices = np.zeros(1 + treatments)
+    if len(row):
+        usage = np.vstack([cost[row, column], column == np.arange(treatments)[:, None]])
+        bounds = np.r_[limits.budget, limits.capacity]
+        binds = np.isfinite(bounds)
+        one_each = sparse.csr_array(
+            (np.ones(len(row)), (row, np.arange(len(row)))), shape=(customers, len(row))
+        )
+        solution = optimize.linprog(
+            -value[row, column],
+            A_ub=sparse.vstack([one_each, sparse.csr_array(usage[binds])]),
+            b_ub=np.r_[np.ones(customers), bounds[binds]],
+            method="highs-ds" if customers <= _SOLVER_ROWS else "highs-ipm",
+            options={"presolve": False},
+        )
+        is_whole = solution.x > 1 - 1e-7
+        arm[row[is_whole]] = column[is_whole] + 1
+        prices[binds] = np.maximum(-solution.ineqlin.marginals[customers:], 0)
+    return Allocation(arm, Prices(float(prices[0]), prices[1:]))
+
+
+def _upgrade(
+    arm: NDArray[np.intp], value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits
+) -> bool:
+    """Spend what rounding left over, best return first. Changes `arm`; says whether it did."""
+    left = limits.after(arm, cost)
+    units, places = left.budget_units, np.r_[np.inf, left.capacity]
+    gain = value - of_arm(value, arm)[:, None]
+    extra = to_units(cost) - to_units(of_arm(cost, arm))[:, None]
+    row, column = np.nonzero((gain > 0) & (extra <= units) & (left.capacity >= 1))
+    best_first = np.argsort(-gain[row, column] / np.maximum(extra[row, column], 1e-3))[:_SHORTLIST]
+    moved: set[int] = set()
+    for customer, treatment in zip(row[best_first], column[best_first], strict=True):
+        fits = extra[customer, treatment] <= units and places[treatment + 1] >= 1
+        if fits and customer not in moved:
+            units -= extra[customer, treatment]
+            places[arm[customer]] += 1
+            places[treatment + 1] -= 1
+            arm[customer] = treatment + 1
+            moved.add(customer)
+    return bool(moved)

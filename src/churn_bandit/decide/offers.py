@@ -1,0 +1,110 @@
+"""What each treatment costs and earns for each customer. Outside the fit, so prices need no refit."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit.decide.allocation import MONEY_UNITS, Limits, to_units, within_reach
+from churn_bandit.errors import ChurnError
+
+
+def by_treatment(
+    rows: pd.DataFrame, column: str, keys: pd.Series, treatments: pd.Series
+) -> NDArray[np.float64]:
+    """A column of a table with a row per key and treatment, as keys by treatments."""
+    row = pd.Index(keys).get_indexer(rows[keys.name])
+    arm = pd.Index(treatments).get_indexer(rows["treatment"])
+    is_wanted = (row >= 0) & (arm >= 0)
+    wide = np.full((len(keys), len(treatments)), np.nan)
+    wide[row[is_wanted], arm[is_wanted]] = rows[column].to_numpy(float)[is_wanted]
+    if np.isnan(wide).any():
+        raise ChurnError("The posteriors are for other customers or treatments: rebuild them.")
+    return wide
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    """Customers by treatments."""
+
+    mean: NDArray[np.float64]
+    sd: NDArray[np.float64]
+    retention_if_untreated: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, keys: pd.Series, treatments: pd.Series) -> Self:
+        """From a table like `churn_uplift_posteriors`."""
+        columns = ("uplift_mean", "uplift_sd", "retention_if_untreated")
+        return cls(*(by_treatment(rows, column, keys, treatments) for column in columns))
+
+
+@dataclass(frozen=True)
+class Economics:
+    """Arrays that broadcast to customers by treatments."""
+
+    lifetime_value: NDArray[np.float64]
+    fixed_cost: NDArray[np.float64]
+    cost_if_retained: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, customers: pd.DataFrame, catalogue: pd.DataFrame) -> Self:
+        """From `lifetime_value` and `window_revenue`, and each treatment's cost columns."""
+        money = customers.reindex(columns=["lifetime_value", "window_revenue"]).astype(float)
+        value, revenue = money.fillna(0).clip(lower=0).to_numpy().T
+        prices = catalogue.reindex(columns=["cost", "cost_if_retained", "discount_rate"])
+        fixed, if_retained, discount = prices.astype(float).fillna(0).to_numpy().T
+        return cls(value[:, None], fixed, if_retained + discount * revenue[:, None])
+
+    def cost(self, retention_if_treated: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Everyone who stays takes the offer, including those who would have stayed anyway."""
+        return self.fixed_cost + self.cost_if_retained * retention_if_treated
+
+    @property
+    def value_per_uplift(self) -> NDArray[np.float64]:
+        return self.lifetime_value - self.cost_if_retained
+
+
+@dataclass(frozen=True)
+class Offers:
+    """Customers by treatments. Net value has a normal posterior; `cost` is expected cost."""
+
+    mean: NDArray[np.float64]
+    sd: NDArray[np.float64]
+    cost: NDArray[np.float64]
+    is_allowed: NDArray[np.bool_]
+
+    @classmethod
+    def of(
+        cls, posteriors: Posteriors, economics: Economics, is_allowed: NDArray[np.bool_]
+    ) -> Self:
+        retention = (posteriors.retention_if_untreated + posteriors.mean).clip(0, 1)
+        cost = to_units(economics.cost(retention)) / MONEY_UNITS
+        mean = posteriors.mean * economics.lifetime_value - cost
+        return cls(mean, posteriors.sd * np.abs(economics.value_per_uplift), cost, is_allowed)
+
+    def within(self, limits: Limits) -> Self:
+        return replace(self, is_allowed=self.is_allowed & within_reach(self.cost, limits))
+
+    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Offers":
+        return Offers(self.mean[rows], self.sd[rows], self.cost[rows], self.is_allowed[rows])
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+
+def limits_of(catalogue: pd.DataFrame, budget: float | None) -> Limits:
+    capacity = catalogue.reindex(columns=["capacity"])["capacity"].astype(float).fillna(np.inf)
+    return Limits(np.inf if budget is None else budget, np.floor(capacity.to_numpy()))
+
+
+def eligibility_matrix(
+    listed: pd.DataFrame, customer_ids: pd.Series, catalogue: pd.DataFrame
+) -> NDArray[np.bool_]:
+    """A restricted treatment goes only to its listed customers."""
+    is_eligible = np.ones((len(customer_ids), len(catalogue)), dtype=bool)
+    for column in np.flatnonzero(catalogue["is_restricted"]):
+        own = listed["treatment"] == catalogue["treatment"].iloc[column]
+        is_eligible[:, column] = customer_ids.isin(listed.loc[own, "customer_id"])
+    return is_eligible

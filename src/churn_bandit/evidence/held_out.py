@@ -1,0 +1,77 @@
+"""Predictions for past decisions from fits that never saw them, beside what then happened."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit.stats.crossfit import assign_folds
+from churn_bandit.stats.parallel import in_parallel
+from churn_bandit.train.uplift.basis import Rows
+from churn_bandit.train.uplift.layer import Regression
+from churn_bandit.train.uplift.model import UpliftFit
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from churn_bandit.train.uplift.segments import measures_segments
+
+MIN_ARM_ROWS = 20
+_LEAST_SAMPLING_RATE = 0.02
+
+
+def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
+    """One row per decision and treatment, indexed by decision: the columns of `churn_held_out`."""
+    decisions, weighted, seed = weighted.decisions, weighted.since(fit.changes), fit.learners.seed
+    learnt, folds = fit.learners.out_of_fold(decisions), assign_folds(decisions.customer, seed)
+
+    def predict(fold: int) -> pd.DataFrame:
+        rows = folds == fold
+        posteriors = Regression(weighted.among(~rows), learnt).at_mode()
+        return pd.concat(
+            fit.summarise(Rows(decisions.matrix[rows], learnt[rows], arm), posterior).set_axis(
+                np.flatnonzero(rows)
+            )
+            for arm, posterior in enumerate(posteriors, start=1)
+        )
+
+    predicted = pd.concat(in_parallel(predict, np.unique(folds)))
+    measured = measure(weighted, learnt.retention).assign(
+        measures_segment=np.tile(measures_segments(decisions.customer, seed), len(fit.treatments))
+    )
+    held_out = measured.join(
+        predicted.set_index("treatment", append=True), [measured.index, "treatment"]
+    )
+    # Where history holds no fair comparison, the prediction stands in.
+    treated = held_out["retention_if_untreated"] + held_out["uplift_mean"]
+    return held_out.assign(
+        observed_uplift=held_out["observed_uplift"].where(
+            held_out["is_measured"], held_out["uplift_mean"]
+        ),
+        observed_retention=held_out["observed_retention"].where(held_out["is_measured"], treated),
+    )
+
+
+def measure(weighted: WeightedDecisions, expected: NDArray[np.float64]) -> pd.DataFrame:
+    """Doubly robust scores (Robins, Rotnitzky and Zhao, 1994): noisy, but unbiased."""
+    decisions, chance = weighted.decisions, weighted.chance
+    is_known = chance >= weighted.lower
+    is_known &= (is_known * decisions.received).sum(axis=0) >= MIN_ARM_ROWS
+    inverse = decisions.received * weighted.correction[:, None] / chance.clip(min=1e-12)
+    retention = expected + is_known * inverse * (decisions.retained[:, None] - expected)
+    least_rate = _LEAST_SAMPLING_RATE * decisions.arm_sampling_rate
+    unsampled = chance / np.maximum(decisions.sampling_rate, least_rate)
+    population_weight = unsampled.sum(axis=1).clip(min=1e-12)
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "treatment": treatment,
+                "is_treated": decisions.arm == arm,
+                "is_control": decisions.arm == 0,
+                "retained": decisions.retained,
+                "is_measured": is_known[:, arm] & is_known[:, 0],
+                "observed_uplift": retention[:, arm] - retention[:, 0],
+                "observed_retention": retention[:, arm],
+                "decision_weight": chance @ (1 / decisions.arm_sampling_rate),
+                "population_weight": population_weight,
+                "past_chance": unsampled[:, arm] / population_weight,
+            }
+        )
+        for arm, treatment in enumerate(decisions.treatments, start=1)
+    )

@@ -1,0 +1,172 @@
+"""What each way of spending a budget would earn, judged on past decisions (Dudik et al., 2011).
+
+The past population is scaled to the size of one round.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit.decide import policy
+from churn_bandit.decide.allocation import Limits
+from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
+from churn_bandit.stats import noise
+from churn_bandit.stats.intervals import Clusters, interval
+
+OURS, PAST = "churn_bandit", "what was done"
+BUDGET_MULTIPLES = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0]
+_PRICING_ROWS = 20_000
+# Without a budget, and with nobody worth treating, budgets lie around this share of treating all.
+_FALLBACK_SHARE = 0.1
+
+Plan = NDArray[np.float64]  # Decisions by treatments: the chance of being given each.
+
+
+@dataclass(frozen=True)
+class Replay:
+    held_out: pd.DataFrame
+    past: pd.DataFrame  # decision_id and customer_id
+    treatments: pd.Series
+    economics: Economics
+    is_allowed: NDArray[np.bool_]
+    capacity: NDArray[np.float64]
+    round_size: int
+    exploration_rate: float
+    seed: int
+
+    def wide(self, column: str) -> NDArray[np.float64]:
+        return by_treatment(self.held_out, column, self.past["decision_id"], self.treatments)
+
+    @cached_property
+    def weight(self) -> NDArray[np.float64]:
+        """How many of a round's customers each past decision stands for."""
+        weight = self.wide("population_weight")[:, :1]
+        return weight * self.round_size / weight.sum()
+
+    @cached_property
+    def posteriors(self) -> Posteriors:
+        return Posteriors.of(self.held_out, self.past["decision_id"], self.treatments)
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers.of(self.posteriors, self.economics, self.is_allowed)
+
+    @cached_property
+    def _draws(self) -> policy.Draws:
+        return policy.Draws.fresh(self.offers, np.random.default_rng(self.seed))
+
+    @cached_property
+    def _pricing_sample(self) -> tuple[Offers, policy.Draws]:
+        """Drawn like a round."""
+        ends = np.cumsum(self.weight[:, 0]) / self.round_size * _PRICING_ROWS
+        sample = self.offers[np.searchsorted(ends, np.arange(_PRICING_ROWS) + 0.5)]
+        return sample, policy.Draws.fresh(sample, np.random.default_rng([self.seed, 1]))
+
+    @cached_property
+    def _by_risk(self) -> NDArray[np.intp]:
+        return np.argsort(self.posteriors.retention_if_untreated[:, 0], kind="stable")
+
+    @cached_property
+    def _past_chance(self) -> NDArray[np.float64]:
+        return self.wide("past_chance")
+
+    @cached_property
+    def _reach(self) -> NDArray[np.float64]:
+        """A treatment is graded on the dates when it was on offer, which stand for all dates."""
+        is_offered = self._past_chance > 0
+        is_offered |= ~is_offered.any(axis=0)
+        return is_offered / np.average(is_offered, axis=0, weights=self.weight[:, 0])
+
+    def ours(self, budget: float) -> Plan:
+        """By the same two functions that decide an issued round."""
+        limits, (sample, draws) = Limits(budget, self.capacity), self._pricing_sample
+        is_open = (sample := sample.within(limits)).is_allowed.any(axis=1)
+        if not is_open.any():
+            return np.zeros_like(self.offers.mean)
+        scaled = limits.scaled(_PRICING_ROWS / self.round_size)
+        prices = policy.price(sample[is_open], draws[is_open], scaled, self.exploration_rate)
+        arm = policy.decide(self.offers.within(limits), self._draws, prices)
+        return np.eye(len(self.treatments) + 1)[arm, 1:]
+
+    def riskiest_first(self, budget: float) -> Plan:
+        """With whichever one treatment is expected to earn most that way."""
+        order, fits = self._by_risk, np.empty_like(self.is_allowed)
+        taken = (self.weight * self.is_allowed)[order]
+        spent = (taken * self.offers.cost[order]).cumsum(axis=0)
+        fits[order] = (spent <= budget) & (taken.cumsum(axis=0) <= self.capacity)
+        return self._best_column(1.0 * (fits & self.is_allowed))
+
+    def single_treatment(self, budget: float) -> Plan:
+        """The best one treatment, given to customers at random."""
+        taken = self.weight * self.is_allowed
+        affordable = budget / (taken * self.offers.cost).sum(axis=0).clip(min=1e-9)
+        share = np.minimum(affordable, self.capacity / taken.sum(axis=0).clip(min=1e-9))
+        return self._best_column(self.is_allowed * share.clip(max=1))
+
+    def at_random(self, budget: float) -> Plan:
+        plan = self.is_allowed / self.is_allowed.sum(axis=1, keepdims=True).clip(min=1)
+        plan = plan * min(1.0, budget / max(self.spend(plan), 1e-9))
+        return plan * (self.capacity / (self.weight * plan).sum(axis=0).clip(min=1e-9)).clip(max=1)
+
+    def spend(self, plan: Plan) -> float:
+        return float((self.weight * plan * self.offers.cost).sum())
+
+    def _best_column(self, plans: Plan) -> Plan:
+        expected = np.where(
+            plans.any(axis=0), (self.weight * plans * self.offers.mean).sum(axis=0), -np.inf
+        )
+        return plans * (np.arange(len(expected)) == expected.argmax())
+
+    def graded_weights(self, budget: float) -> dict[str, NDArray[np.float64]]:
+        plans = {
+            OURS: self.ours(budget),
+            "churn risk": self.riskiest_first(budget),
+            "best single treatment": self.single_treatment(budget),
+            "random": self.at_random(budget),
+            "nothing": np.zeros_like(self.offers.mean),
+        }
+        weights = {name: self.weight * plan * self._reach for name, plan in plans.items()}
+        return weights | {PAST: self.weight * self._past_chance}
+
+
+def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
+    """Around the budget or, without one, around what our policy would spend unchecked."""
+    economics, clusters = replay.economics, Clusters(noise.hash_ids(replay.past["customer_id"]))
+    saved, is_measured = replay.wide("observed_uplift"), replay.wide("is_measured")
+    profit = saved * economics.lifetime_value - economics.cost(replay.wide("observed_retention"))
+    unmeasured_sd = replay.posteriors.sd * (1 - is_measured)
+    shares = replay.weight[:, 0] / replay.round_size
+
+    def estimate(name: str, weights: NDArray[np.float64], in_money: bool) -> dict[str, float]:
+        gains = np.einsum("ij,ij->i", weights, profit if in_money else saved)
+        # Where the prediction stood in, its errors are taken to point all one way.
+        assumed = (weights * unmeasured_sd * (economics.lifetime_value if in_money else 1)).sum(0)
+        error = np.hypot(clusters.error(gains - shares * gains.sum()), np.linalg.norm(assumed))
+        return interval(name, gains.sum(), error)
+
+    if budget is None:
+        unchecked = replay.spend(replay.ours(np.inf))
+        budget = unchecked or _FALLBACK_SHARE * replay.spend(replay.at_random(np.inf))
+    rows = []
+    for multiple in BUDGET_MULTIPLES:
+        policies = replay.graded_weights(multiple * budget)
+        for name, weights in policies.items():
+            rows.append(
+                {
+                    "policy": name,
+                    "budget_multiple": multiple,
+                    "budget": multiple * budget,
+                    "customers_treated": weights.sum(),
+                    "cost": (weights * replay.offers.cost).sum(),
+                    "measured_share": np.average(is_measured, weights=weights)
+                    if weights.any()
+                    else None,
+                    **estimate("customers_saved", weights, in_money=False),
+                    **estimate("net_profit", weights, in_money=True),
+                    **estimate("our_gain", policies[OURS] - weights, in_money=True),
+                }
+            )
+    return pd.DataFrame(rows)

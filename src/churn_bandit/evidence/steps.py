@@ -1,0 +1,215 @@
+"""What the Python models in models/evidence call."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from churn_bandit.decide.offers import Economics, eligibility_matrix, limits_of
+from churn_bandit.evidence import effects
+from churn_bandit.evidence.balance import propensity_diagnostics
+from churn_bandit.evidence.drift import feature_drift
+from churn_bandit.evidence.gain_curves import gain_curve
+from churn_bandit.evidence.held_out import hold_out
+from churn_bandit.evidence.policy_values import Replay, policy_values
+from churn_bandit.evidence.realised import realised_results
+from churn_bandit.score.value import lifetime_values
+from churn_bandit.stats import noise
+from churn_bandit.stats.intervals import Clusters
+from churn_bandit.train import storage
+from churn_bandit.train.leaks import check_against_treatment
+from churn_bandit.train.steps import read_history, read_propensities, read_weighted, to_decisions
+from churn_bandit.warehouse.settings import Settings
+from churn_bandit.warehouse.tables import (
+    BOOLEAN,
+    DATE,
+    ID,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    Frames,
+    Relation,
+    batches,
+    collect,
+    intervals,
+    log,
+    step,
+)
+
+_DRIFT_ROWS = 20_000
+
+
+@step(
+    decision_id=ID,
+    **dict.fromkeys(["treatment", "customer_id", "segment"], TEXT),
+    **dict.fromkeys(["is_treated", "is_control", "is_measured", "measures_segment"], BOOLEAN),
+    **dict.fromkeys(["uplift_mean", "uplift_sd", "retention_if_untreated", "retained"], NUMBER),
+    **dict.fromkeys(["observed_uplift", "observed_retention", "past_chance"], NUMBER),
+    **dict.fromkeys(["decision_weight", "population_weight"], NUMBER),
+)
+def predict_held_out(
+    settings: Settings, fit: Relation, history: Relation, **weights: Relation
+) -> Frames:
+    if not (stored := collect(fit)).empty:
+        log.info("grading the fit on rows that it has not seen")
+        uplift, past = storage.from_table(stored), read_history(history)
+        weighted = read_weighted(past, uplift.treatments, settings, **weights)
+        yield hold_out(uplift, weighted).join(past[["decision_id", "customer_id"]])
+
+
+def _each_treatment(held_out: Relation) -> Iterator[tuple[str, pd.DataFrame, Clusters]]:
+    for treatment, rows in collect(held_out, "decision_id").groupby("treatment"):
+        yield treatment, rows, Clusters(noise.hash_ids(rows["customer_id"]))
+
+
+@step(
+    treatment=TEXT,
+    **intervals("effect"),
+    naive_difference=NUMBER,
+    treated_decisions=INTEGER,
+    control_decisions=INTEGER,
+    overlap_share=NUMBER,
+    note=TEXT,
+)
+def average_effects(settings: Settings, held_out: Relation) -> Frames:
+    for treatment, rows, clusters in _each_treatment(held_out):
+        yield effects.average_effect(rows, clusters).assign(treatment=treatment)
+
+
+@step(treatment=TEXT, segment=TEXT, customer_share=NUMBER, **intervals("effect"))
+def segment_effects(settings: Settings, held_out: Relation) -> Frames:
+    for treatment, rows, clusters in _each_treatment(held_out):
+        yield effects.segment_effects(rows, clusters).assign(treatment=treatment)
+
+
+@step(treatment=TEXT, feature=TEXT, importance=NUMBER, high_side=TEXT, **intervals("effect_gap"))
+def find_drivers(settings: Settings, held_out: Relation, history: Relation) -> Frames:
+    decisions = to_decisions(collect(history, "decision_id"), settings, ())
+    for treatment, rows, clusters in _each_treatment(held_out):
+        found = effects.drivers(rows, clusters, decisions.encoder, decisions.matrix)
+        yield found.assign(treatment=treatment)
+
+
+@step(
+    treatment=TEXT,
+    ranking=TEXT,
+    decile=INTEGER,
+    targeted_share=NUMBER,
+    **intervals("gain"),
+    random_gain=NUMBER,
+    **intervals("auuc"),
+    predicted_uplift=NUMBER,
+    **intervals("observed_uplift"),
+    note=TEXT,
+)
+def draw_gain_curves(settings: Settings, held_out: Relation) -> Frames:
+    for treatment, rows in collect(held_out, "decision_id").groupby("treatment"):
+        rows = rows[rows["is_measured"]]
+        scores = {"uplift": rows["uplift_mean"], "churn risk": 1 - rows["retention_if_untreated"]}
+        for ranking, score in scores.items():
+            yield gain_curve(rows, score.to_numpy()).assign(treatment=treatment, ranking=ranking)
+
+
+@step(treatment=TEXT, term=TEXT, coefficient_mean=NUMBER, coefficient_sd=NUMBER)
+def list_coefficients(settings: Settings, fit: Relation) -> Frames:
+    if not (stored := collect(fit)).empty:
+        yield storage.from_table(stored).coefficients()
+
+
+@step(stage=TEXT, metric=TEXT, treatment=TEXT, subject=TEXT, value=NUMBER, note=TEXT)
+def diagnose_fits(
+    settings: Settings, risk: Relation, uplift: Relation, history: Relation, propensities: Relation
+) -> Frames:
+    yield pd.DataFrame(storage.from_table(collect(risk)).diagnostics)
+    if (past := read_history(history)).empty:
+        return
+    decisions = to_decisions(past, settings, ())
+    chances = read_propensities(propensities, past, decisions, settings)
+    yield propensity_diagnostics(decisions, chances, settings.control_treatment)
+    suspects = check_against_treatment(decisions.encoder, decisions.features, decisions.arm)
+    yield pd.DataFrame(suspects).assign(stage="features")
+    if (stored := collect(uplift)).empty:
+        return
+    fit = storage.from_table(stored)
+    rates = past.groupby("treatment")["arm_sampling_rate"].max()
+    rows = [
+        {"metric": "r_hat", "value": fit.convergence.r_hat},
+        {"metric": "ess", "value": fit.convergence.effective_draws},
+        {"metric": "divergences", "value": fit.convergence.divergences},
+        {"metric": "fitted_decisions", "value": len(past)},
+    ]
+    for arm, name in enumerate(fit.treatments, start=1):
+        rows.append({"metric": "share_fitted", "treatment": name, "value": rates.get(name, 1)})
+        if arm in fit.changes:
+            date = np.datetime64(fit.changes[arm], "D")
+            log.info(note := f"the effect of {name} changed; only evidence from {date} on counts")
+            rows.append({"metric": "effect_changed", "treatment": name, "value": 1, "note": note})
+    yield pd.DataFrame(rows).assign(stage="uplift")
+
+
+@step(feature=TEXT, stability_index=NUMBER)
+def measure_drift(
+    settings: Settings, fit: Relation, history: Relation, features: Relation
+) -> Frames:
+    def sample(relation: Relation) -> pd.DataFrame:
+        kept = None
+        for rows in batches(relation):
+            rows["draw"] = noise.uniform(rows["decision_id"].to_numpy(np.uint64), "drift")
+            kept = pd.concat([kept, rows], ignore_index=True).nsmallest(_DRIFT_ROWS, "draw")
+        return kept
+
+    yield feature_drift(storage.from_table(collect(fit)).encoder, sample(history), sample(features))
+
+
+@step(
+    policy=TEXT,
+    **dict.fromkeys(["budget_multiple", "budget", "customers_treated", "cost"], NUMBER),
+    **intervals("customers_saved", "net_profit", "our_gain"),
+    measured_share=NUMBER,
+)
+def value_policies(
+    settings: Settings,
+    catalogue: Relation,
+    audience: Relation,
+    eligibility: Relation,
+    risk: Relation,
+    history: Relation,
+    held_out: Relation,
+) -> Frames:
+    predictions, treatments = collect(held_out), collect(catalogue, "treatment")
+    today = collect(audience, "customer_id").query("excluded_because.isna()")
+    treatments = treatments[treatments["treatment"].isin(predictions["treatment"].unique())]
+    if today.empty or not treatments["is_assignable"].any():
+        return
+    money = ["lifetime_value", "window_revenue"]
+    past = collect(history.select("decision_id", "customer_id", *money), "decision_id")
+    past = past.assign(
+        **lifetime_values(past, storage.from_table(collect(risk)).retention, settings)
+    )
+    is_eligible = eligibility_matrix(collect(eligibility), past["customer_id"], treatments)
+    replay = Replay(
+        predictions,
+        past,
+        treatments["treatment"],
+        Economics.of(past.fillna(today[money].mean()), treatments),
+        is_allowed=is_eligible & treatments["is_assignable"].to_numpy(dtype=bool),
+        capacity=limits_of(treatments, None).capacity,
+        round_size=len(today),
+        exploration_rate=settings.exploration_rate,
+        seed=settings.seed,
+    )
+    yield policy_values(replay, settings.budget)
+
+
+@step(
+    reference_date=DATE,
+    is_total=BOOLEAN,
+    customers_treated=INTEGER,
+    **dict.fromkeys(["retention", "holdout_retention", "cost"], NUMBER),
+    **intervals("customers_saved", "net_profit"),
+    **dict.fromkeys(["predicted_customers_saved", "predicted_net_profit"], NUMBER),
+    note=TEXT,
+)
+def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
+    if not (closed := collect(outcomes, "reference_date", "customer_id")).empty:
+        yield realised_results(closed)

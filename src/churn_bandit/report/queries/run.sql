@@ -1,0 +1,17 @@
+select
+    min(reference_date) as reference_date,
+    count(*) as customers,
+    bool_or(is_issued) as is_issued,
+    bool_or(reason = 'pilot') as is_pilot,
+    (select bool_or(is_demo) from {{ ref('churn_bandit', 'churn_settings') }}) as is_demo,
+    (select sum(churn_probability) from {{ ref('churn_bandit', 'churn_scores') }}) as expected_churners,
+    exists (
+        select 1 from {{ ref('churn_bandit', 'churn_diagnostics') }}
+        where metric = 'share_estimated' and value > 0
+    ) as has_estimated_propensities,
+    (
+        select count(distinct settings) < 2
+        from {{ ref('churn_bandit', 'churn_settings').replace_path(identifier='churn_built_with') }}
+        where model in ('churn_assignments', 'churn_policy_values')
+    ) as is_graded
+from {{ ref('churn_bandit', 'churn_assignments') }}

@@ -1,0 +1,52 @@
+"""What the Python models in models/score call."""
+
+from churn_bandit.score.value import lifetime_values
+from churn_bandit.train import storage
+from churn_bandit.warehouse.settings import Settings
+from churn_bandit.warehouse.tables import (
+    BOOLEAN,
+    DATE,
+    NUMBER,
+    TEXT,
+    Frames,
+    Relation,
+    batches,
+    collect,
+    step,
+)
+
+_CUSTOMER = {"customer_id": TEXT, "reference_date": DATE}
+
+
+@step(**_CUSTOMER, churn_probability=NUMBER, learner=TEXT, is_validated_out_of_time=BOOLEAN)
+def score_risk(settings: Settings, fit: Relation, features: Relation) -> Frames:
+    risk = storage.from_table(collect(fit))
+    for customers in batches(features):
+        yield customers.assign(
+            churn_probability=risk.predict(customers),
+            learner=risk.learner,
+            is_validated_out_of_time=risk.is_validated_out_of_time,
+        )
+
+
+@step(**_CUSTOMER, lifetime_value=NUMBER, value_source=TEXT, window_revenue=NUMBER)
+def value_customers(settings: Settings, fit: Relation, points: Relation) -> Frames:
+    retention = storage.from_table(collect(fit)).retention
+    for customers in batches(points):
+        yield customers.assign(**lifetime_values(customers, retention, settings))
+
+
+@step(
+    **_CUSTOMER,
+    treatment=TEXT,
+    **dict.fromkeys(["uplift_mean", "uplift_sd", "uplift_lower", "uplift_upper"], NUMBER),
+    **dict.fromkeys(["probability_positive", "retention_if_untreated"], NUMBER),
+    has_overlap=BOOLEAN,
+    segment=TEXT,
+)
+def score_uplift(settings: Settings, fit: Relation, features: Relation) -> Frames:
+    if (stored := collect(fit)).empty:
+        return
+    uplift = storage.from_table(stored)
+    for customers in batches(features):
+        yield uplift.predict(customers).join(customers[list(_CUSTOMER)])

@@ -1,0 +1,101 @@
+"""Folds that keep each customer together, and the learners that are fitted on them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
+
+from churn_bandit.stats import noise, splines
+
+# With many rows, part of the data teaches a learner nearly as much, and longer steps do no harm.
+_MANY_ROWS = 40_000
+_STOPPING_SHARE = 0.15
+# Features have about unit spread. Rounded, they spare scikit-learn its slow weighted binning.
+_STEPS_PER_UNIT = 16
+# Small, so that the ridge penalty holds the bends back more than the lines.
+_BEND_SIZES = [0.21, 0.14]
+_FEWEST_VALUES_TO_BEND = 5
+
+
+def assign_folds(keys: NDArray[np.uint64], seed: int) -> NDArray[np.intp]:
+    """Deal customers into folds of equal size."""
+    folds = 5 if len(keys) <= _MANY_ROWS else 3 if len(keys) <= 3 * _MANY_ROWS else 2
+    _, rank = np.unique(noise.uniform(keys, seed, "fold"), return_inverse=True)
+    return rank % folds
+
+
+def ridge_logistic(penalty: float, **settings: float) -> LogisticRegression:
+    """scikit-learn 1.10 takes the penalty as alpha, and warns if given its inverse, C."""
+    has_alpha = "alpha" in LogisticRegression().get_params()
+    return LogisticRegression(**{"alpha": penalty} if has_alpha else {"C": 1 / penalty}, **settings)
+
+
+def fit_boosting(
+    matrix: NDArray[np.float64],
+    target: NDArray[Any],
+    keys: NDArray[np.uint64],
+    seed: int,
+    weights: NDArray[np.float64] | None = None,
+    **settings: float,
+) -> Any:
+    """Fit boosted trees, classifying an integer target, until held-out customers stop gaining."""
+    classifies = target.dtype.kind != "f"
+    learner = HistGradientBoostingClassifier if classifies else HistGradientBoostingRegressor
+    stops = noise.uniform(keys, seed, "stopping") < _STOPPING_SHARE
+    if classifies:
+        stops[np.unique(target, return_index=True)[1]] = False  # Every class is seen in fitting.
+    matrix = np.round(matrix * _STEPS_PER_UNIT) / _STEPS_PER_UNIT
+    stride = float(np.clip(len(target) / _MANY_ROWS, 1, 2))
+    defaults = {
+        "learning_rate": 0.1 * stride,
+        "max_iter": int(300 / stride),
+        "max_leaf_nodes": 8,
+        "min_samples_leaf": 40,
+        "l2_regularization": 5.0,
+        "max_bins": 127,
+    }
+    if stops.sum() < 2:
+        model = learner(**defaults | settings | {"max_iter": 1}, random_state=seed)
+        return model.fit(matrix, target)
+    model = learner(**defaults | settings, early_stopping=True, random_state=seed)
+    model.fit(
+        matrix[~stops],
+        target[~stops],
+        sample_weight=None if weights is None else weights[~stops],
+        X_val=matrix[stops],
+        y_val=target[stops],
+        sample_weight_val=None if weights is None else weights[stops],
+    )
+    return model
+
+
+@dataclass(frozen=True)
+class AdditiveLogistic:
+    """Logistic regression in which each continuous column may bend."""
+
+    model: LogisticRegression
+    bends: NDArray[np.bool_]
+
+    @classmethod
+    def fit(cls, matrix: NDArray[np.float64], target: NDArray[np.intp]) -> Self:
+        spaced = matrix[:: max(1, len(matrix) // 2000)]
+        bends = np.array([len(np.unique(column)) >= _FEWEST_VALUES_TO_BEND for column in spaced.T])
+        model = ridge_logistic(10, max_iter=100, tol=3e-4)
+        return cls(model.fit(_bent(matrix, bends), target), bends)
+
+    def decision_function(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.model.decision_function(_bent(matrix, self.bends))
+
+    def predict_proba(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.model.predict_proba(_bent(matrix, self.bends))
+
+
+def _bent(matrix: NDArray[np.float64], bends: NDArray[np.bool_]) -> NDArray[np.float64]:
+    curves = [
+        np.interp(matrix[:, bends], splines.GRID, size * heights)
+        for size, heights in zip(_BEND_SIZES, splines.CURVES, strict=False)
+    ]
+    return np.hstack([matrix, *curves], dtype=np.float32)

@@ -1,0 +1,17 @@
+"""Natural cubic splines for a column of about unit spread."""
+
+import numpy as np
+from scipy import interpolate, special
+
+_KNOT_COUNT = 10
+# Knots sit at the quantiles of a normal this wide, a little wider than a standardised column.
+_KNOT_SPREAD = 1.4
+_KNOTS = _KNOT_SPREAD * special.ndtri((np.arange(_KNOT_COUNT) + 0.5) / _KNOT_COUNT)
+# The eigenvectors of a difference penalty order the splines from smooth to wiggly (Eilers and Marx,
+# 1996). The first two, a constant and a slope, are left to the straight line.
+_DIFFERENCES = np.diff(np.eye(_KNOT_COUNT), axis=0)
+_HEIGHTS = np.linalg.eigh(_DIFFERENCES.T @ _DIFFERENCES)[1][:, 2:] * np.sqrt(_KNOT_COUNT)
+
+GRID = np.linspace(_KNOTS[0], _KNOTS[-1], 41)
+# Curve by point of GRID, for np.interp. Each has about unit spread, and is flat beyond the grid.
+CURVES = interpolate.CubicSpline(_KNOTS, _HEIGHTS * np.sign(_HEIGHTS[0]), bc_type="natural")(GRID).T

@@ -1,0 +1,1 @@
+"""From past decisions and outcomes to stored fits."""

@@ -1,0 +1,73 @@
+"""Weights that make the customers who were left alone stand for everyone.
+
+A contact before a customer's outcome was settled hides what they would have done alone. Dropping
+those rows is not enough: churners stay exposed to contact for the whole window and early buyers
+do not, so the rest would look too safe. Each remaining row is therefore weighted by the inverse of
+its chance of escaping contact (Robins and Finkelstein, 2000).
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+
+from churn_bandit.stats.crossfit import fit_boosting
+from churn_bandit.stats.parallel import in_parallel
+
+_STAGES = 4
+_MAX_WEIGHT = 20.0
+_MAX_FIT_ROWS = 100_000
+
+
+def left_alone_weights(
+    history: pd.DataFrame, matrix: NDArray[np.float64], customer: NDArray[np.uint64], seed: int
+) -> NDArray[np.float64]:
+    """`days_to_contact` is null unless a contact came before the outcome was settled, which
+    happened after `days_to_outcome`. Contacted rows get weight 0."""
+    contact = history["days_to_contact"].to_numpy(dtype=float)
+    is_left_alone = np.isnan(contact)
+    if is_left_alone.all():
+        return np.ones(len(history))
+
+    row, is_contacted, context = _exposures(history, contact)
+    exposures = np.column_stack([matrix[row], context])
+    sample = np.random.default_rng(seed).random(len(row)) < _MAX_FIT_ROWS / len(row)
+    if is_contacted[sample].min() == is_contacted[sample].max():
+        return is_left_alone.astype(float)
+
+    def fit_hazard(keep: NDArray[np.bool_]) -> NDArray[np.float64]:
+        model = fit_boosting(
+            exposures[keep], is_contacted[keep], customer[row][keep], seed, learning_rate=0.2
+        )
+        return np.asarray(model.predict_proba(exposures)[:, 1])
+
+    [hazard] = in_parallel(fit_hazard, [sample])
+    log_escape = np.bincount(row, np.log1p(-hazard.clip(max=0.999)), minlength=len(history))
+    return np.where(is_left_alone, np.minimum(np.exp(-log_escape), _MAX_WEIGHT), 0.0)
+
+
+def _exposures(
+    history: pd.DataFrame, contact: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+    """Split each date's contacts into a few stages; list who was still exposed at each."""
+    outcome = history["days_to_outcome"].to_numpy(dtype=float)
+    exposed_rows, contacted, contexts = [], [], []
+    for rows in history.groupby("reference_date", dropna=False).indices.values():
+        days = contact[rows]
+        if np.isnan(days).all():
+            continue
+        cuts = np.nanquantile(days, np.arange(1, _STAGES) / _STAGES, method="lower")
+        stages = np.where(np.isnan(days), np.inf, np.searchsorted(cuts, days))
+        for stage in np.unique(stages[np.isfinite(stages)]):
+            is_hit = stages == stage
+            day = np.median(days[is_hit])
+            is_exposed = is_hit | ((stages > stage) & (outcome[rows] >= day))
+            rate = special.logit(is_hit[is_exposed].mean().clip(max=0.999))
+            exposed_rows.append(rows[is_exposed])
+            contacted.append(is_hit[is_exposed])
+            contexts.append(np.tile([day, rate], (is_exposed.sum(), 1)))
+    return (
+        np.concatenate(exposed_rows),
+        np.concatenate(contacted).astype(np.intp),
+        np.vstack(contexts),
+    )

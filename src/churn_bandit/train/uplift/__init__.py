@@ -1,0 +1,1 @@
+"""What each treatment changes for each customer, with its uncertainty."""

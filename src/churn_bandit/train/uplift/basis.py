@@ -1,0 +1,170 @@
+"""The shapes that a treatment's effect may take, and how much of each is believed beforehand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from churn_bandit.stats import splines
+from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Predictions
+from churn_bandit.train.uplift.rules import Factor, Rule, Selection
+from churn_bandit.train.uplift.sampler import Prior
+
+# Typical sizes in log-odds. Heavy tails let the data take any of them far higher or lower.
+_LEVEL, _LINE, _CURVE, _RULE = 0.2, 0.018, 0.01, 0.02
+# The typical weight on a learner's prediction.
+_LEARNER = 0.15
+# Log spreads of the scales that a group of terms shares: over all treatments, and within one.
+_LEVEL_SPREADS, _LEARNER_SPREADS = (0.7, 0.9), (0.7, 0.5)
+_VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.6
+# Beyond this many columns, less is expected of each.
+_USUAL_COLUMNS = 12
+_CURVES_EACH = 3
+_CENTRING_ROWS = 20_000
+_NEAR_CERTAIN = 1e-4
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Customers as one treatment's terms see them."""
+
+    features: NDArray[np.float64]
+    learnt: Predictions
+    arm: int
+
+    @cached_property
+    def retention(self) -> NDArray[np.float64]:
+        """Midway between the arms, where a shift in log-odds is nearly a straight line."""
+        midway = self.learnt.retention[:, [0, self.arm]].mean(axis=1)
+        return midway.clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)
+
+    @cached_property
+    def slope(self) -> NDArray[np.float64]:
+        return self.retention * (1 - self.retention)
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float64]:
+        """The features and risk, then the chance of churn and each learner's effect."""
+        effects = self.learnt.effects[:, self.arm - 1].T
+        return np.vstack([with_risk(self.features, self.learnt).T, 1 - self.retention, effects]).T
+
+
+def with_risk(features: NDArray[np.float64], learnt: Predictions) -> NDArray[np.float64]:
+    """Risk is one more column that an effect may depend on."""
+    risk = -special.logit(learnt.retention.mean(axis=1).clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN))
+    return np.asfortranarray(np.column_stack([features, risk]))
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    rule: Rule
+    scale: float
+    # Each key is a hyperparameter shared by the terms that name it; the value is its log spread.
+    shrinks_with: dict[str, float]
+    centre: float = 0.0
+    is_level: bool = False
+
+    def __call__(self, rows: Rows) -> NDArray[np.float64]:
+        values = self.rule(rows.matrix, rows.slope)
+        return values - self.centre * (rows.slope if self.rule.on_log_odds else 1)
+
+
+def evaluate(terms: list[Term], rows: Rows) -> NDArray[np.float64]:
+    return np.array([term(rows) for term in terms]).T
+
+
+def prior_of(terms: list[Term]) -> Prior:
+    keys = list(dict.fromkeys(key for term in terms for key in term.shrinks_with))
+    loadings = [[term.shrinks_with.get(key, 0.0) for key in keys] for term in terms]
+    return Prior(np.array([term.scale for term in terms]), np.array(loadings))
+
+
+def build_terms(
+    past: Rows, names: list[str], is_continuous: NDArray[np.bool_], found: Selection, limit: int
+) -> list[Term]:
+    """About `limit` terms; where they do not all fit, the more relevant columns come first."""
+    terms = _level_terms(past) + _learner_terms(past)
+    terms += [_rule_term(past, names, found, index) for index in range(len(found.rules))]
+    columns = np.argsort(-found.relevance[: len(is_continuous)], kind="stable").tolist()
+    thinning = min(1.0, np.sqrt(_USUAL_COLUMNS / max(len(columns), 1)))
+    lines = columns[: max((limit - len(terms)) // 2, 2)]
+    terms += [_line(past, names, column, True, thinning) for column in lines]
+    for column in lines:
+        if len(terms) < limit:
+            terms.append(_line(past, names, column, False, thinning))
+            terms += _curves(past, names, column, thinning) if is_continuous[column] else []
+    return terms
+
+
+def _shared(group: str, past: Rows, spreads: tuple[float, float]) -> dict[str, float]:
+    return {group: spreads[0], f"{group}, arm {past.arm}": spreads[1]}
+
+
+def _level_terms(past: Rows) -> list[Term]:
+    """Three readings of "the same for everyone"."""
+    slope, churn = past.slope.mean(), 1 - past.retention.mean()
+    of_churn = Rule(False, (Factor(-1 - len(EFFECT_LEARNERS)),))
+    return [
+        Term(name, rule, scale, _shared(name, past, _LEVEL_SPREADS), is_level=True)
+        for name, rule, scale in [
+            ("constant", Rule(False), _LEVEL * slope / 2),
+            ("log-odds", Rule(True), _LEVEL),
+            ("share of churn", of_churn, _LEVEL * slope / churn / 2),
+        ]
+    ]
+
+
+def _learner_terms(past: Rows) -> list[Term]:
+    return [
+        Term(name, Rule(False, (Factor(column),)), _LEARNER, _shared(name, past, _LEARNER_SPREADS))
+        for column, name in enumerate(EFFECT_LEARNERS, start=-len(EFFECT_LEARNERS))
+    ]
+
+
+def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Term:
+    """The better supported a rule, the larger and the freer its coefficient may be."""
+    rule, support = found.rules[index], found.support[index]
+    level, values = Rule(rule.on_log_odds)(past.matrix, past.slope), rule(past.matrix, past.slope)
+    centre = values @ level / (level @ level)
+    return Term(
+        f"rule {index + 1}: " + " x ".join(names[factor.column] for factor in rule.factors),
+        rule,
+        _RULE * min(support, 5) * past.slope.mean() / max((values - centre * level).std(), 1e-9),
+        {f"rule {index}, arm {past.arm}": 0.3 + 0.1 * min(support, 7)},
+        centre,
+    )
+
+
+def _of_column(past: Rows, column: int, family: str) -> dict[str, float]:
+    variation = _shared("variation", past, _VARIATION_SPREADS)
+    return variation | {family: _FAMILY_SPREAD} | _shared(f"column {column}", past, _COLUMN_SPREADS)
+
+
+def _line(past: Rows, names: list[str], column: int, on_log_odds: bool, thinning: float) -> Term:
+    return Term(
+        names[column] + (", log-odds" if on_log_odds else ""),
+        Rule(on_log_odds, (Factor(column),)),
+        _LINE * thinning * (1 if on_log_odds else past.slope.mean() / 2),
+        _of_column(past, column, "log-odds lines" if on_log_odds else "lines"),
+    )
+
+
+def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[Term]:
+    """Splines, each less its mean and its straight-line part. Less is expected of a wiggly one."""
+    values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
+    knots = np.union1d(splines.GRID, [values.min(), values.max()])
+
+    def curve(order: int, heights: NDArray[np.float64]) -> Term:
+        line = np.polyfit(values, np.interp(values, splines.GRID, heights), 1)
+        bend = np.interp(knots, splines.GRID, heights) - np.polyval(line, knots)
+        return Term(
+            f"{names[column]}, curve {order}",
+            Rule(True, (Factor(column, knots, bend),)),
+            _CURVE * thinning * 2 / (order + 1),
+            _of_column(past, column, "curves"),
+        )
+
+    return [curve(*one) for one in enumerate(splines.CURVES[:_CURVES_EACH], start=1)]

@@ -1,0 +1,82 @@
+"""Samples until the effects have converged, or refuses to go on."""
+
+import logging
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from churn_bandit.errors import ChurnError
+from churn_bandit.train.uplift.sampler import Prior, Trace, sample
+
+MAX_R_HAT = 1.05
+MIN_EFFECTIVE_DRAWS = 200
+MAX_DIVERGENT_SHARE = 0.01
+# Trace per chain, and the acceptance rate aimed at. The last is for a strong effect that two sets
+# of terms explain equally well: a chain crosses between them only now and then.
+ATTEMPTS = [(1000, 0.9), (3000, 0.98), (15_000, 0.95)]
+_PROBES = 40
+
+log = logging.getLogger("churn_bandit")
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """The worst figures over a spread of customers' effects: what assignments are made from."""
+
+    r_hat: float
+    effective_draws: float
+    divergences: int
+    draws: int
+
+    @classmethod
+    def of(cls, draws: Trace, bases: list[NDArray[np.float64]]) -> Self:
+        from arviz_stats.base import array_stats  # Slow to import, like bambi.
+
+        ends = np.cumsum([basis.shape[1] for basis in bases])[:-1]
+        by_treatment = zip(np.split(draws.coefficients, ends, axis=2), bases, strict=True)
+        effects = np.dstack(
+            [own @ basis[:: 1 + len(basis) // _PROBES].T for own, basis in by_treatment]
+        )
+        return cls(
+            float(array_stats.rhat(effects, chain_axis=0, draw_axis=1).max()),
+            float(array_stats.ess(effects, chain_axis=0, draw_axis=1).min()),
+            draws.divergences,
+            effects[:, :, 0].size,
+        )
+
+    @property
+    def is_reached(self) -> bool:
+        return (
+            self.r_hat <= MAX_R_HAT
+            and self.effective_draws >= MIN_EFFECTIVE_DRAWS
+            and self.divergences <= MAX_DIVERGENT_SHARE * self.draws
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"R-hat {self.r_hat:.3f}, {self.effective_draws:.0f} effective draws, "
+            f"{self.divergences} divergences"
+        )
+
+
+def sample_until_converged(
+    design: NDArray[np.float64],
+    response: NDArray[np.float64],
+    prior: Prior,
+    bases: list[NDArray[np.float64]],
+    seed: int,
+) -> tuple[Trace, Convergence]:
+    """`bases` holds each treatment's terms for some customers."""
+    for count, target_accept in ATTEMPTS:
+        log.info("sampling %d terms with bambi, %d draws per chain", design.shape[1], count)
+        draws = sample(design, response, prior, seed, count, target_accept)
+        convergence = Convergence.of(draws, bases)
+        log.info("%s", convergence)
+        if convergence.is_reached:
+            return draws, convergence
+    raise ChurnError(
+        f"The uplift posterior did not converge ({convergence}), so nothing was assigned: try "
+        "another churn_seed, and remove features that all but repeat each other or the outcome."
+    )

@@ -1,0 +1,116 @@
+"""The Bayesian regression on top of the learners."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, optimize
+
+from churn_bandit.stats.parallel import in_parallel
+from churn_bandit.train.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
+from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
+from churn_bandit.train.uplift.learners import Predictions
+from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
+from churn_bandit.train.uplift.regression import Statistics, design_effect
+from churn_bandit.train.uplift.rules import Dictionary, find_rules
+from churn_bandit.train.uplift.sampler import Prior, compress
+
+_TERMS = 420
+_MAX_TERMS_EACH = 160
+_TERMS_PER_RULE = 6
+_PROBE_ROWS = 2000
+# Where the fit found variation, it missed more: up to this share of the spread that it found, and
+# no more than this many coefficients per column, each too small to detect, could hide.
+_MISSED_SHARE, _MISSED_TERMS = 0.7, 1.5
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """One treatment's terms and the moments of their coefficients."""
+
+    terms: list[Term]
+    mean: NDArray[np.float64]
+    covariance: NDArray[np.float64]
+    lack_of_fit: float  # a variance, per unit of slope
+
+    def at(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The effect's mean and variance."""
+        basis = evaluate(self.terms, rows)
+        variance = (basis @ self.covariance * basis).sum(axis=1)
+        return basis @ self.mean, variance + self.lack_of_fit * rows.slope
+
+
+class Regression:
+    """Every treatment's terms, chosen on these decisions, and what the data say about them."""
+
+    def __init__(self, weighted: WeightedDecisions, learnt: Predictions) -> None:
+        discount = weighted.discount / design_effect(weighted, learnt.retention)
+        decisions, weighted = weighted.decisions, replace(weighted, discount=discount)
+        arms, encoder = range(1, decisions.arms), decisions.encoder
+        limit = min(_MAX_TERMS_EACH, _TERMS // len(arms))
+        matrix = with_risk(decisions.matrix, learnt)
+        dictionary = Dictionary.of(matrix)
+
+        pseudo_outcomes = [PseudoOutcome.of(weighted, learnt.retention, arm) for arm in arms]
+        self.information = [pseudo_outcome.precision.sum() for pseudo_outcome in pseudo_outcomes]
+
+        def choose_terms(arm: int) -> list[Term]:
+            past = Rows(decisions.matrix, learnt, arm)
+            found = find_rules(
+                dictionary, matrix, past.slope, pseudo_outcomes[arm - 1], limit // _TERMS_PER_RULE
+            )
+            return build_terms(past, [*encoder.names, "risk"], encoder.is_continuous, found, limit)
+
+        self.terms = in_parallel(choose_terms, arms)
+        self.statistics = Statistics.of(weighted, learnt, self.terms)
+        self.prior = prior_of([term for own in self.terms for term in own])
+        spaced = slice(None, None, 1 + len(decisions) // _PROBE_ROWS)
+        self.probes = [Rows(decisions.matrix[spaced], learnt[spaced], arm) for arm in arms]
+        self.bases = [evaluate(*own) for own in zip(self.terms, self.probes, strict=True)]
+
+    def sample(self, seed: int) -> tuple[list[Posterior], Convergence]:
+        compressed = compress(self.statistics.gram, self.statistics.moment)
+        trace, convergence = sample_until_converged(*compressed, self.prior, self.bases, seed)
+        coefficients = trace.coefficients.reshape(-1, len(self.prior.scale))
+        return self._split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
+
+    def at_mode(self) -> list[Posterior]:
+        """With the hyperparameters at their mode and not sampled, which leaves a closed form."""
+        return self._split(*_at_mode(self.statistics, self.prior))
+
+    def _split(self, mean: NDArray[np.float64], covariance: NDArray[np.float64]) -> list[Posterior]:
+        posteriors, start = [], 0
+        for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
+            own = slice(start, start := start + len(terms))
+            variation = basis @ (mean[own] * [not term.is_level for term in terms])
+            missed = _MISSED_SHARE**2 * variation.var()
+            places = _MISSED_TERMS * rows.matrix.shape[1]
+            hidden = missed / (1 + missed * self.information[rows.arm - 1] / places)
+            lack_of_fit = hidden / rows.slope.mean()
+            posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
+        return posteriors
+
+
+def _at_mode(
+    statistics: Statistics, prior: Prior
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    identity = np.eye(len(prior.scale))
+
+    def solve(hyper: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+        """In units of each term's prior sd."""
+        scale = prior.scale * np.exp(prior.loadings @ hyper)
+        factor = linalg.cho_factor(identity + statistics.gram * np.outer(scale, scale))
+        covariance = linalg.cho_solve(factor, identity)
+        return scale, covariance @ (scale * statistics.moment), covariance, np.diag(factor[0])
+
+    def loss(hyper: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        scale, mean, covariance, roots = solve(hyper)
+        value = np.log(roots).sum() + (hyper @ hyper - mean @ (scale * statistics.moment)) / 2
+        return float(value), hyper + prior.loadings.T @ (1 - mean**2 - np.diag(covariance))
+
+    start = np.zeros(prior.loadings.shape[1])
+    hyper = optimize.minimize(
+        loss, start, jac=True, bounds=[(-4, 4)] * len(start), options={"maxiter": 15}
+    ).x
+    scale, mean, covariance, _ = solve(hyper)
+    return scale * mean, covariance * np.outer(scale, scale)

@@ -1,0 +1,66 @@
+"""Sufficient statistics of the transformed-outcome regression, for all treatments at once.
+
+retained - expected = sum over treatments of (received - propensity) * effect + noise. With one
+treatment this is the weighted regression of the pseudo-outcome; with more, shared controls count once.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_bandit.train.uplift.basis import Rows, Term, evaluate
+from churn_bandit.train.uplift.learners import Predictions
+from churn_bandit.train.uplift.pseudo_outcome import (
+    PseudoOutcome,
+    WeightedDecisions,
+    outcome_variance,
+)
+
+_BATCH = 20_000
+
+
+def design_effect(weighted: WeightedDecisions, retention: NDArray[np.float64]) -> float:
+    """By how much recurring customers and uneven weights inflate the variance of a mean effect."""
+    actual = nominal = 1e-12
+    for arm in range(1, weighted.decisions.arms):
+        pseudo_outcome = PseudoOutcome.of(weighted, retention, arm)
+        if len(pseudo_outcome.rows):
+            average = np.average(pseudo_outcome.outcome, weights=pseudo_outcome.precision)
+            score = pd.Series(pseudo_outcome.precision * (pseudo_outcome.outcome - average))
+            actual += (
+                score.groupby(weighted.decisions.customer[pseudo_outcome.rows]).sum() ** 2
+            ).sum()
+            nominal += (score**2 / weighted.weight[pseudo_outcome.rows]).sum()
+    return max(1.0, actual / nominal)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    gram: NDArray[np.float64]
+    moment: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, weighted: WeightedDecisions, learnt: Predictions, terms: list[list[Term]]) -> Self:
+        decisions, chance = weighted.decisions, weighted.chance
+        root = np.sqrt(weighted.weight / outcome_variance(chance, learnt.retention))
+        residual = root * (decisions.retained - (chance * learnt.retention).sum(axis=1))
+        size = sum(map(len, terms))
+        gram, moment = np.zeros((size, size)), np.zeros(size)
+        weighed = np.flatnonzero(root)
+        for start in range(0, len(weighed), _BATCH):
+            rows = weighed[start : start + _BATCH]
+            treatment_residual = (decisions.received[rows] - chance[rows]) * root[rows, None]
+            part = learnt[rows]
+            design = np.hstack(
+                [
+                    treatment_residual[:, [arm]]
+                    * evaluate(own, Rows(decisions.matrix[rows], part, arm))
+                    for arm, own in enumerate(terms, start=1)
+                ]
+            )
+            gram += design.T @ design
+            moment += design.T @ residual[rows]
+        return cls(gram, moment)

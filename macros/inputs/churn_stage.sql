@@ -145,12 +145,12 @@
 {% endmacro %}
 
 
-{# The user's name for each feature that they listed, by every column that it may become. #}
+{# The whole name of each feature that the user listed, by every column that it may become. #}
 {% macro churn_listed_features() %}
     {% set listed = {} %}
     {% for name in churn_setting('feature_columns') + churn_setting('customer_attributes') %}
         {% set column = churn_feature_column(name) %}
-        {% do listed.update({column: name, churn_short_name('feature__customers_' ~ column[9:]): name}) %}
+        {% do listed.update(dict.fromkeys([column, churn_short_name('feature__customers_' ~ column[9:])], churn_snake_case(name))) %}
     {% endfor %}
     {{ return(listed) }}
 {% endmacro %}

@@ -75,7 +75,7 @@
     {% if not is_writing and not churn_is_running() %}
         {{ return(logs.get(named.place, {})) }}
     {% elif is_named and (places or not is_writing) %}
-        {{ churn_fail('There is no log in the schema ' ~ named.schema ~ ': correct churn_log_schema, or build there first.') }}
+        {{ churn_fail('There is no log at ' ~ named.public_copy ~ ': correct churn_log_schema, or build there first.') }}
     {% elif named.place in places or not places %}
         {{ return(logs.get(named.place, {})) }}
     {% elif not is_writing and (deferred_place in places or places | length == 1) %}

@@ -8,7 +8,7 @@
         {{ churn_lock(log.place) }} select 1
     {% endcall %}
     {% if not churn_schema_exists(log.ledger) %}
-        {% do run_query('create schema ' ~ log.ledger.without_identifier()) %}
+        {% do run_query('create schema ' ~ churn_name(log.schema)) %}
     {% endif %}
     {{ churn_create_or_widen(log.ledger, key=['reference_date', 'issue_number', 'customer_id']) }}
 

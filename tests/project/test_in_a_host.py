@@ -86,9 +86,7 @@ def test_clones_deferral_and_another_schema(host):
     host.run(ROUND, **APRIL)
     assert_rests_march(host, "dev.churn_assignments")
     assert host.table(f"dev.{SEND_LIST}").empty
-    assert "no log in the schema prood" in host.refusal(
-        ROUND, issue=True, log_schema="prood", **APRIL
-    )
+    assert "There is no log at" in host.refusal(ROUND, issue=True, log_schema="prood", **APRIL)
 
     host.run(LOG, issue=True, log_schema=host.schema, **APRIL)
     host.target = production

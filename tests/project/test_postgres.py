@@ -160,12 +160,12 @@ def test_issuing_needs_no_right_to_create_schemas(postgres):
 
 def test_many_features_and_long_names(postgres):
     past = campaign(400).drop(columns="customer_id")
-    long = "état du compte " + "x" * 44
+    long = "état_du_compte_" + "x" * 44
     wide = {f"f{number}": past["risk"] + number for number in range(296)}
-    wide |= {f"{long} a": past["fit"], f"{long} b": past["retained"]}
+    wide |= {f"{long}_a": past["fit"], f"{long}_b": past["retained"]}
     postgres.load(observations=pd.concat([past, pd.DataFrame(wide)], axis=1))
     message = postgres.refusal("+churn_fit_risk", feature_columns=list(wide))
-    assert f"The feature {long} b all but determines" in message
+    assert f"The feature {long}_b all but determines" in message
 
 
 def test_an_id_that_is_not_a_number_is_no_customer(postgres):

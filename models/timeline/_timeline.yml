@@ -5,11 +5,6 @@ models:
     data_tests:
       - churn_grain: {name: churn_reference_dates_grain, arguments: {columns: [reference_date]}}
 
-  - name: churn_first_seen
-    description: One row per customer ever seen.
-    data_tests:
-      - churn_grain: {name: churn_first_seen_grain, arguments: {columns: [customer_id]}}
-
   - name: churn_current_points
     description: One decision point per customer to decide on today.
     data_tests:

@@ -55,3 +55,8 @@ models:
       - churn_holds:
           name: churn_subscriptions_have_started
           arguments: {condition: customer_id is not null and started_at is not null}
+
+  - name: churn_first_seen
+    description: One row per customer ever seen.
+    data_tests:
+      - churn_grain: {name: churn_first_seen_grain, arguments: {columns: [customer_id]}}

@@ -9,8 +9,8 @@ from scipy import special
 
 from churn_bandit.stats import splines
 from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Predictions
+from churn_bandit.train.uplift.marginal import Prior
 from churn_bandit.train.uplift.rules import Factor, Rule, Selection
-from churn_bandit.train.uplift.sampler import Prior
 
 # Typical sizes in log-odds. Heavy tails let the data take any of them far higher or lower.
 _LEVEL, _LINE, _CURVE, _RULE = 0.2, 0.018, 0.01, 0.02

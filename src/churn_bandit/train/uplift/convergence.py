@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from churn_bandit.errors import ChurnError
-from churn_bandit.train.uplift.sampler import Prior, Trace, sample
+from churn_bandit.train.uplift.marginal import Marginal
+from churn_bandit.train.uplift.sampler import Trace, sample
 
 MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 200
 MAX_DIVERGENT_SHARE = 0.01
 # Trace per chain, and the acceptance rate aimed at. The last is for a strong effect that two sets
 # of terms explain equally well: a chain crosses between them only now and then.
-ATTEMPTS = [(1000, 0.9), (3000, 0.98), (15_000, 0.95)]
+ATTEMPTS = [(1500, 0.8), (4000, 0.9), (15_000, 0.9)]
 _PROBES = 40
 
 log = logging.getLogger("churn_bandit")
@@ -62,16 +63,14 @@ class Convergence:
 
 
 def sample_until_converged(
-    design: NDArray[np.float64],
-    response: NDArray[np.float64],
-    prior: Prior,
+    marginal: Marginal,
     bases: list[NDArray[np.float64]],
     seed: int,
 ) -> tuple[Trace, Convergence]:
     """`bases` holds each treatment's terms for some customers."""
     for count, target_accept in ATTEMPTS:
-        log.info("sampling %d terms with bambi, %d draws per chain", design.shape[1], count)
-        draws = sample(design, response, prior, seed, count, target_accept)
+        log.info("sampling %d terms with bambi, %d draws per chain", len(marginal.moment), count)
+        draws = sample(marginal, seed, count, target_accept)
         convergence = Convergence.of(draws, bases)
         log.info("%s", convergence)
         if convergence.is_reached:

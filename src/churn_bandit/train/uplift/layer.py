@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, optimize
 
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
 from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
 from churn_bandit.train.uplift.learners import Predictions
+from churn_bandit.train.uplift.marginal import Marginal
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
-from churn_bandit.train.uplift.regression import Statistics, design_effect
+from churn_bandit.train.uplift.regression import design_effect, sufficient_statistics
 from churn_bandit.train.uplift.rules import Dictionary, find_rules
-from churn_bandit.train.uplift.sampler import Prior, compress
 
 _TERMS = 420
 _MAX_TERMS_EACH = 160
@@ -62,21 +61,20 @@ class Regression:
             return build_terms(past, [*encoder.names, "risk"], encoder.is_continuous, found, limit)
 
         self.terms = in_parallel(choose_terms, arms)
-        self.statistics = Statistics.of(weighted, learnt, self.terms)
-        self.prior = prior_of([term for own in self.terms for term in own])
+        prior = prior_of([term for own in self.terms for term in own])
+        self.marginal = Marginal(*sufficient_statistics(weighted, learnt, self.terms), prior)
         spaced = slice(None, None, 1 + len(decisions) // _PROBE_ROWS)
         self.probes = [Rows(decisions.matrix[spaced], learnt[spaced], arm) for arm in arms]
         self.bases = [evaluate(*own) for own in zip(self.terms, self.probes, strict=True)]
 
     def sample(self, seed: int) -> tuple[list[Posterior], Convergence]:
-        compressed = compress(self.statistics.gram, self.statistics.moment)
-        trace, convergence = sample_until_converged(*compressed, self.prior, self.bases, seed)
-        coefficients = trace.coefficients.reshape(-1, len(self.prior.scale))
+        trace, convergence = sample_until_converged(self.marginal, self.bases, seed)
+        coefficients = trace.coefficients.reshape(-1, len(self.marginal.moment))
         return self._split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
 
     def at_mode(self) -> list[Posterior]:
         """With the hyperparameters at their mode and not sampled, which leaves a closed form."""
-        return self._split(*_at_mode(self.statistics, self.prior))
+        return self._split(self.marginal.mode.mean, self.marginal.mode.covariance)
 
     def _split(self, mean: NDArray[np.float64], covariance: NDArray[np.float64]) -> list[Posterior]:
         posteriors, start = [], 0
@@ -89,28 +87,3 @@ class Regression:
             lack_of_fit = hidden / rows.slope.mean()
             posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
         return posteriors
-
-
-def _at_mode(
-    statistics: Statistics, prior: Prior
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    identity = np.eye(len(prior.scale))
-
-    def solve(hyper: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-        """In units of each term's prior sd."""
-        scale = prior.scale * np.exp(prior.loadings @ hyper)
-        factor = linalg.cho_factor(identity + statistics.gram * np.outer(scale, scale))
-        covariance = linalg.cho_solve(factor, identity)
-        return scale, covariance @ (scale * statistics.moment), covariance, np.diag(factor[0])
-
-    def loss(hyper: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scale, mean, covariance, roots = solve(hyper)
-        value = np.log(roots).sum() + (hyper @ hyper - mean @ (scale * statistics.moment)) / 2
-        return float(value), hyper + prior.loadings.T @ (1 - mean**2 - np.diag(covariance))
-
-    start = np.zeros(prior.loadings.shape[1])
-    hyper = optimize.minimize(
-        loss, start, jac=True, bounds=[(-4, 4)] * len(start), options={"maxiter": 15}
-    ).x
-    scale, mean, covariance, _ = solve(hyper)
-    return scale * mean, covariance * np.outer(scale, scale)

@@ -4,9 +4,6 @@ retained - expected = sum over treatments of (received - propensity) * effect + 
 treatment this is the weighted regression of the pseudo-outcome; with more, shared controls count once.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -37,30 +34,27 @@ def design_effect(weighted: WeightedDecisions, retention: NDArray[np.float64]) -
     return max(1.0, actual / nominal)
 
 
-@dataclass(frozen=True)
-class Statistics:
-    gram: NDArray[np.float64]
-    moment: NDArray[np.float64]
-
-    @classmethod
-    def of(cls, weighted: WeightedDecisions, learnt: Predictions, terms: list[list[Term]]) -> Self:
-        decisions, chance = weighted.decisions, weighted.chance
-        root = np.sqrt(weighted.weight / outcome_variance(chance, learnt.retention))
-        residual = root * (decisions.retained - (chance * learnt.retention).sum(axis=1))
-        size = sum(map(len, terms))
-        gram, moment = np.zeros((size, size)), np.zeros(size)
-        weighed = np.flatnonzero(root)
-        for start in range(0, len(weighed), _BATCH):
-            rows = weighed[start : start + _BATCH]
-            treatment_residual = (decisions.received[rows] - chance[rows]) * root[rows, None]
-            part = learnt[rows]
-            design = np.hstack(
-                [
-                    treatment_residual[:, [arm]]
-                    * evaluate(own, Rows(decisions.matrix[rows], part, arm))
-                    for arm, own in enumerate(terms, start=1)
-                ]
-            )
-            gram += design.T @ design
-            moment += design.T @ residual[rows]
-        return cls(gram, moment)
+def sufficient_statistics(
+    weighted: WeightedDecisions, learnt: Predictions, terms: list[list[Term]]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """X'WX and X'Wy."""
+    decisions, chance = weighted.decisions, weighted.chance
+    root = np.sqrt(weighted.weight / outcome_variance(chance, learnt.retention))
+    residual = root * (decisions.retained - (chance * learnt.retention).sum(axis=1))
+    size = sum(map(len, terms))
+    gram, moment = np.zeros((size, size)), np.zeros(size)
+    weighed = np.flatnonzero(root)
+    for start in range(0, len(weighed), _BATCH):
+        rows = weighed[start : start + _BATCH]
+        treatment_residual = (decisions.received[rows] - chance[rows]) * root[rows, None]
+        part = learnt[rows]
+        design = np.hstack(
+            [
+                treatment_residual[:, [arm]]
+                * evaluate(own, Rows(decisions.matrix[rows], part, arm))
+                for arm, own in enumerate(terms, start=1)
+            ]
+        )
+        gram += design.T @ design
+        moment += design.T @ residual[rows]
+    return gram, moment

@@ -5,7 +5,6 @@ X'WX and X'Wy, so any square root of the first serves as a design with the same 
 """
 
 import logging
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-_TERM = "basis(row)"
+from churn_bandit.stats.parallel import quiet_serial_libraries
+from churn_bandit.train.uplift.marginal import Marginal, Prior
 
-
-@dataclass(frozen=True)
-class Prior:
-    """Term j is normal around 0 with sd `scale[j] * exp(loadings[j] @ h)`, h standard normal.
-
-    Terms that load on the same h shrink together, and the data decide how far.
-    """
-
-    scale: NDArray[np.float64]
-    loadings: NDArray[np.float64]
+TERM = "basis(row)"
+_TUNING_DRAWS = 200
 
 
 @dataclass(frozen=True)
@@ -43,53 +35,48 @@ def compress(
     return (vectors * roots * is_informed).T, is_informed * (vectors.T @ moment) / roots
 
 
-def sample(
-    design: NDArray[np.float64],
-    response: NDArray[np.float64],
-    prior: Prior,
-    seed: int,
-    draws: int = 1000,
-    target_accept: float = 0.9,
-) -> Trace:
-    """Fit `response ~ Normal(design @ coefficients, 1)`."""
-    with warnings.catch_warnings():
-        # PyTensor warns about C libraries that nutpie does not use.
-        warnings.simplefilter("ignore")
-        import bambi  # Takes seconds, so only a fit pays for it.
-        import pymc
+def bambi_model(design: NDArray[np.float64], response: NDArray[np.float64], prior: Prior) -> Any:
+    """`response ~ Normal(design @ coefficients, 1)`"""
+    import bambi  # Takes seconds, so only a fit pays for it.
+    import pymc
+
+    def shrinkage(name: str, dims: Any = None, **_: Any) -> Any:
+        hyper = pymc.Normal("hyper", shape=prior.loadings.shape[1])
+        return pymc.Normal(
+            name, sigma=prior.scale * pymc.math.exp(prior.loadings @ hyper), dims=dims
+        )
+
+    model = bambi.Model(
+        f"response ~ 0 + {TERM}",
+        pd.DataFrame({"response": response, "row": np.arange(len(response))}),
+        priors={TERM: bambi.Prior("Shrinkage", dist=shrinkage), "sigma": 1.0},
+        extra_namespace={"basis": lambda row: design[np.asarray(row)]},
+        auto_scale=False,
+    )
+    model.build()
+    return model
+
+
+def sample(marginal: Marginal, seed: int, draws: int, target_accept: float) -> Trace:
+    with quiet_serial_libraries:
         import pytensor
 
+        from churn_bandit.train.uplift.hamiltonian import HamiltonianStep
+
         logging.getLogger("pymc").setLevel(logging.ERROR)
-        precision = (design**2).sum(axis=0)
-
-        def shrinkage(name: str, dims: Any = None, **_: Any) -> Any:
-            hyper = pymc.Normal("hyper", shape=prior.loadings.shape[1])
-            scale = prior.scale * pymc.math.exp(prior.loadings @ hyper)
-            # Centred where the data outweigh the prior and non-centred elsewhere: no funnel.
-            stretch = pymc.math.sqrt(1 + scale**2 * precision)
-            standard = pymc.Normal("standard", sigma=stretch, shape=len(precision))
-            return pymc.Deterministic(name, standard * scale / stretch, dims=dims)
-
-        model = bambi.Model(
-            f"response ~ 0 + {_TERM}",
-            pd.DataFrame({"response": response, "row": np.arange(len(response))}),
-            priors={_TERM: bambi.Prior("Shrinkage", dist=shrinkage), "sigma": 1.0},
-            extra_namespace={"basis": lambda row: design[np.asarray(row)]},
-            auto_scale=False,
-        )
-        with pytensor.config.change_flags(cxx=""):  # Users need no C compiler.
+        with pytensor.config.change_flags(cxx="", mode="FAST_COMPILE"):  # Nothing is compiled.
+            model = bambi_model(*compress(marginal.gram, marginal.moment), marginal.prior)
+            with model.backend.model as built:
+                step = HamiltonianStep(built.value_vars, marginal, target_accept)
             fitted = model.fit(
-                inference_method="nutpie",
+                inference_method="pymc",
+                step=step,
                 draws=draws,
-                tune=500,
+                tune=_TUNING_DRAWS,
                 chains=2,
-                cores=2,
-                target_accept=target_accept,
+                cores=1,
                 random_seed=seed,
                 progressbar=False,
                 compute_convergence_checks=False,
             )
-    return Trace(
-        coefficients=fitted.posterior[_TERM].to_numpy(),
-        divergences=int(fitted.sample_stats["diverging"].sum()),
-    )
+    return Trace(fitted.posterior[TERM].to_numpy(), int(fitted.sample_stats["diverging"].sum()))

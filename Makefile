@@ -48,7 +48,7 @@ bench-evidence: install
 	$(BIN)/python -m benchmarks.evidence
 
 bench-scale: install .venv-bench/.installed
-	$(BIN)/python -m benchmarks.scale --parts duckdb million postgres bambi
+	$(BIN)/python -m benchmarks.scale --parts duckdb million postgres
 	.venv-bench/bin/python -m benchmarks.scale --parts forest
 
 .venv-bench/.installed: benchmarks/requirements.lock pyproject.toml

@@ -4,7 +4,7 @@ churn_bandit:
     duckdb:
       type: duckdb
       path: "{{ env_var('CHURN_DUCKDB_PATH', 'warehouse.duckdb') }}"
-      threads: 2
+      threads: 4
       settings:
         # DuckDB spills to disk beyond this. Left to itself it takes 80% of the machine's memory.
         memory_limit: "{{ env_var('CHURN_DUCKDB_MEMORY', '1800MB') }}"
@@ -16,4 +16,4 @@ churn_bandit:
       password: "{{ env_var('PGPASSWORD', '') }}"
       dbname: "{{ env_var('PGDATABASE', 'postgres') }}"
       schema: public
-      threads: 2
+      threads: 4

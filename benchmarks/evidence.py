@@ -8,14 +8,15 @@ from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_markdown
-from churn_bandit.stats import noise
-from churn_bandit.train.decisions import Decisions
-from churn_bandit.evidence.effects import Scores, average_effects
-from churn_bandit.evidence.held_out import HeldOut
+from churn_bandit.decide.offers import Economics
+from churn_bandit.evidence.effects import average_effect
+from churn_bandit.evidence.held_out import hold_out
 from churn_bandit.evidence.policy_values import OURS, Replay, policy_values
-from churn_bandit.decide.economics import Economics
+from churn_bandit.stats.intervals import Clusters
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift.model import fit_uplift
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
 COSTS = np.array([2.0, 5.0])
 
@@ -40,27 +41,23 @@ def simulate(seed: int, rows: int, size: float) -> tuple[pd.DataFrame, np.ndarra
 def grade(seed: int, rows: int, size: float) -> pd.DataFrame:
     """One row per interval: `what` it is for, its `lower` and `upper` end, and the `truth`."""
     past, uplift = simulate(seed, rows, size)
-    decisions = Decisions.from_frame(past, list("wxyz"))
-    propensities = estimate_propensities(decisions, seed)
-    model = fit_uplift(decisions, propensities, seed)
-    scores = Scores.of(model.layer.evidence, model.out_of_fold.retention, propensities.lower)
-    effects = average_effects(model.layer.evidence, scores)
-    graded = [
-        (
-            "average effect",
-            row.effect_lower,
-            row.effect_upper,
-            uplift[scores.is_comparable(arm), arm - 1].mean(),
-        )
-        for arm, row in enumerate(effects.itertuples(), start=1)
-    ]
+    past["decision_id"] = past.index
+    decisions, catalogue = Decisions.from_frame(past, list("wxyz")), pd.DataFrame({"cost": COSTS})
+    weighted = WeightedDecisions.of(decisions, estimate_propensities(decisions, seed))
+    held_out = hold_out(fit_uplift(weighted, seed), weighted).join(past[["decision_id"]])
+    graded = []
+    for column, (_, own) in enumerate(held_out.groupby("treatment")):
+        effect = average_effect(own, Clusters(decisions.customer)).iloc[0]
+        truth = uplift[own["is_measured"], column].mean()
+        graded.append(("average effect", effect["effect_lower"], effect["effect_upper"], truth))
 
     replay = Replay(
-        HeldOut.of(model, scores, seed),
-        Economics.of(past, pd.DataFrame({"cost": COSTS})),
+        held_out,
+        past,
+        pd.Series(decisions.treatments),
+        Economics.of(past, catalogue),
         is_allowed=np.ones_like(uplift, dtype=bool),
         capacity=np.full(2, np.inf),
-        customers=noise.hash_ids(past["customer_id"]),
         round_size=rows,
         exploration_rate=0.05,
         seed=seed,

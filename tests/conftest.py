@@ -1,4 +1,3 @@
-import gc
 import os
 
 import pytest
@@ -9,8 +8,6 @@ from tests.postgres import PostgresProject, binaries, running_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-# With dbt and PyMC in one long process, the default spends a quarter of the time collecting.
-gc.set_threshold(100_000)
 
 
 def require(found, what):

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.loop.world import COSTS, FEATURES, WINDOW, World, date_of
-from churn_bandit.train.decisions import Decisions
 from churn_bandit.decide.allocation import allocate, of_arm
-from churn_bandit.decide.assignment import Posteriors, Policy, assign, limits_of
+from churn_bandit.decide.assignment import Round, assign
+from churn_bandit.decide.offers import Posteriors, limits_of
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift.model import UpliftFit, fit_uplift
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
 ROUNDS = 12
 HOLDOUT_RATE = 0.05
@@ -18,12 +20,14 @@ POLICIES = [OURS, GREEDY, RISK, "best single treatment", "random", "oracle"]
 
 def fit(past: pd.DataFrame, seed: int) -> UpliftFit:
     decisions = Decisions.from_frame(past, FEATURES, list(COSTS))
-    return fit_uplift(decisions, estimate_propensities(decisions, seed), seed)
+    return fit_uplift(WeightedDecisions.of(decisions, estimate_propensities(decisions, seed)), seed)
 
 
-def beliefs_of(model: UpliftFit, world: World, month: int) -> Posteriors:
+def posteriors_of(model: UpliftFit, world: World, month: int) -> Posteriors:
     posteriors = model.predict(world.features(month)).join(world.ids.rename("customer_id"))
-    return Posteriors.of(posteriors, world.ids, world.catalogue(month)["treatment"])
+    return Posteriors.of(
+        posteriors, world.ids.rename("customer_id"), world.catalogue(month)["treatment"]
+    )
 
 
 def play(policy: str, world: World, first_model: UpliftFit, seed: int) -> list[float]:
@@ -59,9 +63,16 @@ def _issue(
 ) -> pd.DataFrame:
     customers = pd.DataFrame({"customer_id": world.ids, "lifetime_value": world.value})
     customers["excluded_because"] = pd.Series("cooldown", customers.index).where(~is_open)
-    beliefs, rules = beliefs_of(model, world, month), Policy(str(date_of(month)), seed, world.budget)
+    posteriors, this_round = (
+        posteriors_of(model, world, month),
+        Round(str(date_of(month)), seed, world.budget),
+    )
     rows = assign(
-        customers, world.catalogue(month), beliefs, np.ones_like(beliefs.mean, bool), rules
+        customers,
+        world.catalogue(month),
+        posteriors,
+        np.ones_like(posteriors.mean, bool),
+        this_round,
     )
     return rows.assign(
         reference_date=date_of(month), control_sampling_rate=rows["control_rest_probability"]
@@ -81,7 +92,7 @@ def _rival_values(
         return true_value
     if policy == GREEDY:
         # Its probabilities are all 0 or 1, so its rounds add nothing that the model could use.
-        return beliefs_of(model, world, month).mean * world.value[:, None] - cost
+        return posteriors_of(model, world, month).mean * world.value[:, None] - cost
     # The simple rivals are told the true risk, and which treatment is best on average.
     is_best = np.arange(cost.shape[1]) == (true_value.mean(axis=0) / cost[0]).argmax()
     order = rng.random((len(cost), 1))

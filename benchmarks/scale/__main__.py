@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.scale import builds, fits, plain_timeline
+from benchmarks.scale import builds, fits
 from benchmarks.scale.datasets import Dataset
 from benchmarks.tables import print_markdown
 from tests.harness import Project
@@ -32,21 +32,16 @@ def measure_builds(part: str, data: Path) -> None:
                 project = PostgresProject(folder, server) if server else Project(folder)
                 builds.load(project, dataset, data)
                 times[name] = builds.build(project, dataset)
+                for label, selection in builds.PARTIAL.items():
+                    times[name][label] = builds.build(project, dataset, *selection)[builds.TOTAL]
                 print(f"{part}, {name}: {times[name][builds.TOTAL]:.0f} s", flush=True)
-                if dataset == MEDIUM:
-                    timeline = plain_timeline.compare(project).to_frame(
-                        "features of 100,000 customers"
-                    )
-                    print_markdown(
-                        f"{part}: timeline against the plain way, seconds", timeline.T, 1
-                    )
     table = pd.DataFrame(times).rename_axis("seconds")
-    print_markdown(f"{part}: builds", table.loc[table.max(axis=1).nlargest(16).index], 0)
+    print_markdown(f"{part}: builds", table.loc[table.max(axis=1).nlargest(18).index], 0)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = [*PARTS, "forest", "bambi"]
+    choices = [*PARTS, "forest"]
     parser.add_argument("--parts", nargs="+", choices=choices, default=choices)
     parser.add_argument("--data", type=Path, default=Path("target/bench-scale"))
     options = parser.parse_args()
@@ -55,8 +50,7 @@ def main() -> None:
         if part in PARTS:
             measure_builds(part, options.data.resolve())
         else:
-            compare = fits.against_the_forest if part == "forest" else fits.against_the_rows
-            print_markdown(part, compare())
+            print_markdown(part, fits.against_the_forest())
 
 
 if __name__ == "__main__":

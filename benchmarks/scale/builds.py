@@ -16,6 +16,10 @@ from tests.harness import Project
 from tests.postgres import PostgresProject
 
 TOTAL, MEMORY = "whole build", "peak memory of dbt, MB"
+PARTIAL = {
+    "with the stored fit": ("--exclude", "tag:churn_train"),
+    "deciding alone": ("--select", "tag:churn_decide"),
+}
 
 
 def load(project: Project, dataset: Dataset, folder: Path) -> None:
@@ -30,12 +34,12 @@ def load(project: Project, dataset: Dataset, folder: Path) -> None:
             project.inputs[name] = f"raw.{name}"
 
 
-def build(project: Project, dataset: Dataset) -> pd.Series:
+def build(project: Project, dataset: Dataset, *selection: str) -> pd.Series:
     """Seconds by model, with the total and the peak memory."""
     settings = project.arguments(margin_rate=0.3, budget=dataset.customers // 5)
     started = time.perf_counter()
     with (project.folder / "output.txt").open("w") as output:
-        command = [Path(sys.executable).with_name("dbt"), "build", *settings]
+        command = [Path(sys.executable).with_name("dbt"), "build", *selection, *settings]
         run = subprocess.Popen(command, env=os.environ | project.environment, stdout=output)
         _, status, usage = os.wait4(run.pid, 0)
     seconds = time.perf_counter() - started

@@ -10,7 +10,6 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from benchmarks.uplift import campaigns, methods, scoring
-from churn_bandit.train.uplift.sampler import Prior, compress, sample
 
 
 def _timed(work: Callable[[], object]) -> tuple[float, object]:
@@ -32,19 +31,3 @@ def against_the_forest() -> pd.DataFrame:
             "the same, root PEHE in points": 100 * scoring.score(estimate, campaign)["root_pehe"],
         }
     return pd.DataFrame(measured)
-
-
-def against_the_rows() -> pd.DataFrame:
-    rng, terms = np.random.default_rng(0), 60
-    design = rng.normal(size=(100_000, terms)) * 0.2
-    response = design @ (rng.normal(size=terms) * (rng.random(terms) < 0.2) * 0.2)
-    response += rng.normal(size=len(design))
-    prior = Prior(np.full(terms, 0.03), np.c_[np.eye(terms), np.ones(terms)] * 0.8)
-    with threadpool_limits(1, "blas"):
-        sample(design[:terms], response[:terms], prior, 0, draws=10)  # Neither pays for imports.
-        ours, _ = _timed(
-            lambda: sample(*compress(design.T @ design, design.T @ response), prior, 0)
-        )
-        rows, _ = _timed(lambda: sample(design, response, prior, 0))
-    name = "bambi at 100,000 rows against the uncompressed fit, seconds"
-    return pd.DataFrame({"ours": ours, "the other": rows}, index=[name])

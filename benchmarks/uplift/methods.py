@@ -13,6 +13,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift.model import fit_uplift
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ class Task:
 
 def churn_bandit(task: Task) -> Estimate:
     propensities = estimate_propensities(task.decisions, task.seed)
-    posteriors = fit_uplift(task.decisions, propensities, task.seed).predict(task.future)
+    weighted = WeightedDecisions.of(task.decisions, propensities)
+    posteriors = fit_uplift(weighted, task.seed).predict(task.future)
     wide = posteriors.pivot(columns="treatment")
     return Estimate(
         *(wide[f"uplift_{part}"].to_numpy(float) for part in ("mean", "lower", "upper"))

@@ -1,6 +1,10 @@
-{# The features of one batch of a model of decision points, from what came before their known_before. #}
-{% macro churn_features_of(points_model, batch=0) %}
-    {% set points = ref('churn_bandit', points_model) %}
+{#
+    The features of the decision points of one purpose, from what came before their known_before.
+    This selects one batch of customers, and the post-hook churn_add_later_batches the rest.
+#}
+{% macro churn_features_of(points_model, purpose, is_public=false, batch=0) %}
+    {% set points = churn_points_for(points_model, purpose) %}
+    {% set prefix = '' if is_public else 'feature__' %}
     {% set is_in_batch = churn_is_in_batch(batch, churn_batch_count(points)) %}
     {% set events = ref('churn_bandit', 'churn_events') %}
     {% set contacts = ref('churn_bandit', 'churn_contacts').render() %}
@@ -41,7 +45,7 @@
     {% for start in ['in_window', 'recently'] %}
         {{ start }} as (
 
-            {{ churn_aggregate(window_features, 'known_events where event_date >= ' ~ start) }}
+            {{ churn_aggregate(window_features, 'known_events where event_date >= ' ~ start, by='decision_id') }}
 
         ),
     {% endfor %}
@@ -110,27 +114,26 @@
     {%- endfor %}
 
     select
-        periods.decision_id,
-        periods.purpose,
+        {{ '' if is_public else 'periods.decision_id,' }}
         periods.customer_id,
         periods.reference_date
         {%- for feature in window_features %}
             {%- set total = 'in_window.' ~ feature.name %}
             {%- do names.extend([feature.name, feature.name ~ '_trend']) %},
-            coalesce({{ total }}, 0) as feature__{{ feature.name }},
-            {{ churn_ratio('coalesce(recently.' ~ feature.name ~ ', 0)', total) }} as feature__{{ feature.name }}_trend
+            coalesce({{ total }}, 0) as {{ prefix }}{{ feature.name }},
+            {{ churn_ratio('coalesce(recently.' ~ feature.name ~ ', 0)', total) }} as {{ prefix }}{{ feature.name }}_trend
         {%- endfor %}
         {%- for part, features in aggregates.items() %}
             {%- for feature in features %}
                 {%- do names.append(feature.name) %},
-                {{ part }}.{{ feature.name }} as feature__{{ feature.name }}
+                {{ part }}.{{ feature.name }} as {{ prefix }}{{ feature.name }}
             {%- endfor %}
         {%- endfor %}
         {%- for input, relation in versioned.items() %}
             {%- for column in churn_column_names(relation) if column.startswith('feature__') %}
                 {%- set name = churn_short_name('feature__' ~ (input ~ '_' if column[9:] in names else '') ~ column[9:])[9:] %}
                 {%- do names.append(name) %},
-                {{ input }}_versions.{{ churn_name(column) }} as {{ churn_name('feature__' ~ name) }}
+                {{ input }}_versions.{{ churn_name(column) }} as {{ churn_name(prefix ~ name) }}
             {%- endfor %}
         {%- endfor %}
     from periods
@@ -148,30 +151,34 @@
 {% endmacro %}
 
 
-{# The post-hook of a model that selects the first batch. #}
-{% macro churn_add_later_batches(points_model) %}
-    {% for batch in range(1, churn_batch_count(ref('churn_bandit', points_model))) if not churn_has_input('observations') %}
-        {% do run_query('insert into ' ~ this ~ ' ' ~ churn_features_of(points_model, batch)) %}
+{% macro churn_points_for(points_model, purpose) %}
+    {{ return('(select * from ' ~ ref('churn_bandit', points_model) ~ " where purpose = '" ~ purpose ~ "') as points") }}
+{% endmacro %}
+
+
+{% macro churn_add_later_batches(points_model, purpose, is_public=false) %}
+    {% for batch in range(1, churn_batch_count(churn_points_for(points_model, purpose))) if not churn_has_input('observations') %}
+        {% do run_query('insert into ' ~ this ~ ' ' ~ churn_features_of(points_model, purpose, is_public, batch)) %}
     {% endfor %}
 {% endmacro %}
 
 
 {% macro churn_prepared_features(points_model, prepared_model, key) %}
     {% set prepared = ref('churn_bandit', prepared_model).render() %}
-    select points.decision_id, points.purpose, {{ churn_feature_columns(ref('churn_bandit', prepared_model)) }} points.customer_id, points.reference_date
+    select points.decision_id, {{ churn_feature_columns(ref('churn_bandit', prepared_model)) }} points.customer_id, points.reference_date
     from {{ ref('churn_bandit', points_model).render() }} as points
     inner join {{ prepared }} as prepared on points.{{ key }} = prepared.{{ key }}
 {% endmacro %}
 
 
-{% macro churn_aggregate(features, relation) -%}
+{% macro churn_aggregate(features, relation, by='decision_id, reference_date') -%}
     select
         decision_id
         {%- for feature in features %},
             cast({{ feature.aggregate }} as double precision) as {{ feature.name }}
         {%- endfor %}
     from {{ relation }}
-    group by decision_id, reference_date
+    group by {{ by }}
 {%- endmacro %}
 
 

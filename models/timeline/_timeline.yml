@@ -48,10 +48,10 @@ models:
     data_tests:
       - churn_grain: {name: churn_past_points_grain, arguments: {columns: [decision_id]}}
 
-  - name: churn_past_features
-    description: One row per past decision point, with its features.
+  - name: churn_campaign_features
+    description: One row per past decision point of a campaign, with its features.
     data_tests:
-      - churn_grain: {name: churn_past_features_grain, arguments: {columns: [decision_id]}}
+      - churn_grain: {name: churn_campaign_features_grain, arguments: {columns: [decision_id]}}
 
   - name: churn_past_outcomes
     description: One row per past decision point whose window has closed.

@@ -1,4 +1,4 @@
-{% set past_features = ref('churn_bandit', 'churn_past_features') %}
+{% set campaign_features = ref('churn_bandit', 'churn_campaign_features') %}
 
 with decisions as (
 
@@ -20,7 +20,7 @@ customers as (
 
 features as (
 
-    select * from {{ past_features }}
+    select * from {{ campaign_features }}
 
 )
 
@@ -35,7 +35,7 @@ select
     decisions.arm_sampling_rate,
     coalesce(decisions.lifetime_value, customers.lifetime_value) as lifetime_value,
     decisions.window_revenue,
-    {{ churn_feature_columns(past_features) }}
+    {{ churn_feature_columns(campaign_features) }}
     -- Other kinds of churn are no failure of a treatment. Dropping them would bias its effect.
     case when outcomes.churn_kind = 'deliberate' then 0 else 1 end as retained
 from decisions

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from churn_bandit.decide.thompson import Draws, Offers, play
 
 from churn_bandit.decide.allocation import Limits
-from churn_bandit.decide.assignment import Posteriors, Policy, assign
+from churn_bandit.decide.assignment import Policy, Posteriors, assign
 from churn_bandit.decide.pilot import pilot_probabilities, play_pilot
 from churn_bandit.decide.probabilities import arm_probabilities
-from churn_bandit.decide.thompson import Draws, Offers, play
 
 
 @pytest.mark.parametrize(("customers", "is_pilot"), [(12, False), (400, False), (400, True)])

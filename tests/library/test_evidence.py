@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from benchmarks import evidence
-from churn_bandit.train.decisions import Decisions
 from churn_bandit.evidence.drift import feature_drift
 from churn_bandit.evidence.effects import Scores, average_effects
 from churn_bandit.evidence.gain_curves import gain_curve
 from churn_bandit.evidence.realised import realised_results
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift import layer
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions

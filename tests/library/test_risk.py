@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from churn_bandit.errors import ChurnError
-from churn_bandit.train.risk import fit_risk
 from churn_bandit.score.value import lifetime_multiple, lifetime_values
+from churn_bandit.train.risk import fit_risk
 
 
 def history(contact_rate, rows=20_000):

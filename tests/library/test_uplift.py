@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.uplift import campaigns
-from churn_bandit.train.decisions import Decisions
 from churn_bandit.errors import ChurnError
 from churn_bandit.evidence.balance import propensity_diagnostics
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift import convergence, fit_uplift
-from churn_bandit.train.uplift.sampler import Trace, Prior, compress, sample
+from churn_bandit.train.uplift.sampler import Prior, Trace, compress, sample
 from tests.samples import FEATURES, campaign
 
 

@@ -1,10 +1,5 @@
-{% set features = ref('churn_bandit', 'churn_past_features') %}
+{{ config(
+    post_hook="{{ churn_bandit.churn_add_later_batches('churn_past_points', 'snapshot', true) }}"
+) }}
 
-select
-    customer_id,
-    reference_date
-    {%- for name in churn_feature_names(features) if not churn_has_input('observations') %},
-        {{ churn_name(name) }} as {{ churn_name(name.removeprefix('feature__')) }}
-    {%- endfor %}
-from {{ features }}
-where purpose = 'snapshot'
+{{ churn_features_of('churn_past_points', 'snapshot', is_public=true) }}

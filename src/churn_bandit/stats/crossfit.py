@@ -94,8 +94,8 @@ class AdditiveLogistic:
 
 
 def _bent(matrix: NDArray[np.float64], bends: NDArray[np.bool_]) -> NDArray[np.float64]:
+    nearest = splines.nearest(matrix[:, bends])
     curves = [
-        np.interp(matrix[:, bends], splines.GRID, size * heights)
-        for size, heights in zip(_BEND_SIZES, splines.CURVES, strict=False)
+        (size * curve)[nearest] for size, curve in zip(_BEND_SIZES, splines.CURVES, strict=False)
     ]
     return np.hstack([matrix, *curves], dtype=np.float32)

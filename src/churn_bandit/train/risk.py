@@ -24,6 +24,9 @@ from churn_bandit.train.leaks import check_against_outcome
 DEFAULT_LEARNER = "logistic_regression"
 _MIN_CLASS_ROWS = 20
 _FOLDS = 3
+# With this many rows, two of the folds' models do as well as three.
+_MANY_ROWS = 50_000
+_NETWORK_ROW_VISITS = 600_000
 _RANDOM_TEST_SHARE = 0.25
 
 log = logging.getLogger("churn_bandit")
@@ -59,7 +62,7 @@ def _multi_layer_perceptron(rows: _Rows, seed: int) -> Any:
         alpha=0.3,
         learning_rate_init=0.005,
         batch_size=int(np.clip(len(rows.churned) // 60, min(len(rows.churned), 64), 1024)),
-        max_iter=20,
+        max_iter=int(np.clip(_NETWORK_ROW_VISITS // len(rows.churned), 8, 20)),
         random_state=seed,
     )
     return network.fit(rows.matrix, rows.churned, sample_weight=rows.weights)
@@ -84,7 +87,7 @@ class Calibrated:
     scaling: Any | None
 
     @classmethod
-    def fit(cls, learner: str, rows: _Rows, seed: int, fitted_folds: int = _FOLDS) -> "Calibrated":
+    def fit(cls, learner: str, rows: _Rows, seed: int, fitted_folds: int) -> "Calibrated":
         folds = (_FOLDS * noise.uniform(rows.customer, seed, "calibration")).astype(int)
         if not all(rows[folds == fold].has_both_outcomes(3) for fold in range(_FOLDS)):
             return cls([_logistic_regression(rows, seed)], None)
@@ -177,7 +180,7 @@ def fit_risk(
     measured.append({"metric": "is_validated_out_of_time", **chosen})
     diagnostics = [row | {"stage": "risk"} for row in measured]
     diagnostics += [row | {"stage": "features"} for row in checks]
-    calibrated = Calibrated.fit(learner, rows, seed)
+    calibrated = Calibrated.fit(learner, rows, seed, _FOLDS - (len(rows.churned) > _MANY_ROWS))
     return RiskFit(learner, is_validated, 1 - churned.mean(), diagnostics, encoder, calibrated)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import threading
 import zipfile
 from typing import Any
 
@@ -12,11 +13,13 @@ from skops import io
 from churn_bandit.errors import ChurnError
 
 _PART_CHARACTERS = 1_000_000
+_loading = threading.Lock()
 _TRUSTED = [
     f"{module}.{name}"
     for module, names in {
         "churn_bandit.stats.crossfit": ["AdditiveLogistic"],
         "churn_bandit.stats.encoding": ["Curve", "Encoder", "Indicator"],
+        "churn_bandit.stats.splines": ["Spline"],
         "churn_bandit.train.risk": ["Calibrated", "RiskFit"],
         "churn_bandit.train.uplift.basis": ["Term"],
         "churn_bandit.train.uplift.convergence": ["Convergence"],
@@ -49,7 +52,8 @@ def from_table(table: pd.DataFrame) -> Any:
             f"The stored fit was made with scikit-learn {version} and this run has "
             f"{sklearn.__version__}: build again with tag:churn_train."
         )
-    return _loaded("".join(table.sort_values("part")["content"]))
+    with _loading:
+        return _loaded("".join(table.sort_values("part")["content"]))
 
 
 @functools.lru_cache(maxsize=2)  # Several models of one run read the same two fits.

@@ -1,6 +1,7 @@
 """All that the library asks of a warehouse: collect a bounded table, or go through one in batches."""
 
 import functools
+import gc
 import logging
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,9 @@ from churn_bandit.warehouse.settings import Settings
 TEXT, NUMBER, INTEGER, ID = pa.string(), pa.float64(), pa.int32(), pa.int64()
 DATE, BOOLEAN = pa.date32(), pa.bool_()
 _BATCH_ROWS = 50_000
+
+# With dbt and PyMC in one process, the default spends a tenth of a build collecting garbage.
+gc.set_threshold(100_000)
 
 Frames = Iterator[pd.DataFrame]
 

@@ -22,7 +22,7 @@ _VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.
 # Beyond this many columns, less is expected of each.
 _USUAL_COLUMNS = 12
 _CURVES_EACH = 3
-_CENTRING_ROWS = 20_000
+_CENTRING_ROWS = 5000
 _NEAR_CERTAIN = 1e-4
 
 
@@ -155,14 +155,13 @@ def _line(past: Rows, names: list[str], column: int, on_log_odds: bool, thinning
 def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[Term]:
     """Splines, each less its mean and its straight-line part. Less is expected of a wiggly one."""
     values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
-    knots = np.union1d(splines.GRID, [values.min(), values.max()])
+    points = splines.nearest(values)
 
     def curve(order: int, heights: NDArray[np.float64]) -> Term:
-        line = np.polyfit(values, np.interp(values, splines.GRID, heights), 1)
-        bend = np.interp(knots, splines.GRID, heights) - np.polyval(line, knots)
+        bend = heights - np.polyval(np.polyfit(values, heights[points], 1), splines.GRID)
         return Term(
             f"{names[column]}, curve {order}",
-            Rule(True, (Factor(column, knots, bend),)),
+            Rule(True, (splines.Spline(column, bend),)),
             _CURVE * thinning * 2 / (order + 1),
             _of_column(past, column, "curves"),
         )

@@ -1,6 +1,8 @@
 """The Bayesian uplift model. docs/method.md gives the reasoning."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -88,14 +90,18 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
     if changes := _find_changes(regression, weighted, out_of_fold):
         weighted = weighted.since(changes)
         regression = Regression(weighted, out_of_fold)
-    posteriors, convergence = regression.sample(seed)
+    jobs: list[Callable[[], Any]] = [
+        lambda: regression.sample(seed),
+        lambda: (Overlap.fit(weighted, seed), Segments.fit(weighted, out_of_fold, seed)),
+    ]
+    (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
     return UpliftFit(
         decisions.treatments,
         decisions.encoder,
         learners,
         posteriors,
-        Overlap.fit(weighted, seed),
-        Segments.fit(weighted, out_of_fold, seed),
+        overlap,
+        segments,
         convergence,
         changes,
     )

@@ -16,7 +16,7 @@ from churn_bandit.train.uplift.pseudo_outcome import (
     outcome_variance,
 )
 
-_BATCH = 20_000
+_BATCH = 8000
 
 
 def design_effect(weighted: WeightedDecisions, retention: NDArray[np.float64]) -> float:
@@ -47,14 +47,13 @@ def sufficient_statistics(
     for start in range(0, len(weighed), _BATCH):
         rows = weighed[start : start + _BATCH]
         treatment_residual = (decisions.received[rows] - chance[rows]) * root[rows, None]
-        part = learnt[rows]
-        design = np.hstack(
-            [
-                treatment_residual[:, [arm]]
-                * evaluate(own, Rows(decisions.matrix[rows], part, arm))
-                for arm, own in enumerate(terms, start=1)
-            ]
-        )
-        gram += design.T @ design
-        moment += design.T @ residual[rows]
+        features, part = decisions.matrix[rows], learnt[rows]
+        design = np.empty((size, len(rows)))
+        blocks = np.split(design, np.cumsum(list(map(len, terms)))[:-1])
+        for arm, (own, block) in enumerate(zip(terms, blocks, strict=True), start=1):
+            np.multiply(
+                evaluate(own, Rows(features, part, arm)).T, treatment_residual[:, arm].copy(), block
+            )
+        gram += design @ design.T
+        moment += design @ residual[rows]
     return gram, moment

@@ -29,7 +29,7 @@ report: install
 	$(BIN)/python -m churn_bandit.report
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

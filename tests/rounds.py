@@ -4,14 +4,8 @@ import pandas as pd
 
 from tests.samples import CATALOGUE, marketplace
 
-ROUND = "+churn_assignments churn_issued_assignments"
-# What must be built again when only consent, the catalogue or the log has changed.
-DECIDE = (
-    "churn_settings churn_stg_customers churn_stg_eligibility churn_stg_treatments "
-    "churn_stg_contacts churn_run churn_earlier_rounds churn_withdrawn_rounds churn_arms "
-    "churn_contacts churn_eligibility churn_open_treatments churn_audience churn_fit_assignments "
-    "churn_assignment_log churn_assignments churn_issued_assignments"
-)
+ROUND = "+churn_issued_assignments churn_assignments"
+DECIDE = "tag:churn_decide"
 LOG, SEND_LIST = "churn_assignment_log", "churn_issued_assignments"
 MARCH = {"reference_date": "2025-03-01", "budget": 100, "margin_rate": 0.3}
 APRIL = MARCH | {"reference_date": "2025-04-01"}

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from churn_bandit.decide.thompson import Draws, Offers, play
 
-from churn_bandit.decide.allocation import Limits
-from churn_bandit.decide.assignment import Policy, Posteriors, assign
-from churn_bandit.decide.pilot import pilot_probabilities, play_pilot
+from churn_bandit.decide import pilot, policy
+from churn_bandit.decide.allocation import Limits, allocate, of_arm
+from churn_bandit.decide.assignment import Round, assign
+from churn_bandit.decide.offers import Offers, Posteriors
 from churn_bandit.decide.probabilities import arm_probabilities
 
 
@@ -18,16 +18,16 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, is_pilot):
     is_allowed = rng.random(shape) < [1, 0.7, 0.9]
     offers = Offers(rng.normal(0, 3, shape) + cost, rng.uniform(0.2, 3, shape), cost, is_allowed)
     limits = Limits(0.7 * customers, np.array([np.inf, np.inf, customers // 12]))
-    lucks = [Draws.draw(offers, rng) for _ in range(replays)]
+    draws = [policy.Draws.fresh(offers, rng) for _ in range(replays)]
     if is_pilot:
-        arms = [play_pilot(offers, limits, luck) for luck in lucks]
-        stated = pilot_probabilities(offers, limits, arms[0], seed=0)
+        arms = [pilot.decide(limits, offers, one) for one in draws]
+        stated = pilot.arm_probabilities(offers, limits, arms[0], seed=0)
     else:
-        rounds = [play(offers, limits, 0.2, luck) for luck in lucks]
-        arms, stated = (
-            [one.arm for one in rounds],
-            arm_probabilities(offers, limits, 0.2, rounds[0], 0),
-        )
+        prices = [policy.price(offers, one, limits, 0.2) for one in draws]
+        arms = [
+            policy.decide_within(limits, offers, *one) for one in zip(draws, prices, strict=True)
+        ]
+        stated = arm_probabilities(offers, limits, prices[0], arms[0], 0)
 
     frequency = np.eye(4)[np.array(arms)].mean(axis=0)
     assert stated.sum(axis=1) == pytest.approx(1)
@@ -37,13 +37,26 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, is_pilot):
     assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01)
 
 
+def test_deciding_by_prices_earns_what_solving_the_whole_round_does():
+    rng, shape = np.random.default_rng(0), (5000, 3)
+    cost = rng.uniform(0.5, 4, shape).round(2)
+    offers = Offers(rng.normal(0, 3, shape), np.ones(shape), cost, rng.random(shape) < 0.9)
+    limits, draws = Limits(2000, np.array([np.inf, 100, 400])), policy.Draws.fresh(offers, rng)
+    prices, value = policy.price(offers, draws, limits, 0), draws.value(offers)
+    arm = policy.decide_within(limits, offers, draws, prices)
+    assert limits.after(arm, cost).is_respected
+    assert (arm != policy.decide(offers, draws, prices)).sum() < 10
+    best = of_arm(value, allocate(value, cost, limits).arm).sum()
+    assert of_arm(value, arm).sum() == pytest.approx(best, rel=1e-3)
+
+
 def decide(uplift, catalogue, sd=0.0, is_eligible=True, **rules):
     shape = np.shape(uplift)
     customers = pd.DataFrame(
         {"customer_id": range(shape[0]), "lifetime_value": 100, "window_revenue": 100}
     )
     beliefs = Posteriors(np.array(uplift), np.full(shape, sd), np.full(shape, 0.6))
-    rules = Policy("2025-01-01", 0, **rules)
+    rules = Round("2025-01-01", 0, **rules)
     return assign(
         customers, pd.DataFrame(catalogue), beliefs, np.broadcast_to(is_eligible, shape), rules
     )

@@ -1,27 +1,26 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks import evidence
 from churn_bandit.evidence.drift import feature_drift
-from churn_bandit.evidence.effects import Scores, average_effects
+from churn_bandit.evidence.effects import average_effect
 from churn_bandit.evidence.gain_curves import gain_curve
+from churn_bandit.evidence.held_out import measure
 from churn_bandit.evidence.realised import realised_results
+from churn_bandit.stats.intervals import Clusters
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
-from churn_bandit.train.uplift import layer
+from churn_bandit.train.uplift.layer import Regression
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
-from churn_bandit.train.uplift.sampler import Trace
 from tests.samples import FEATURES, campaign
 
 
 def test_intervals_cover_the_truth_and_our_policy_is_not_flattered(monkeypatch):
     # Grading refits without the sampler, so it is skipped to afford more simulations.
-    monkeypatch.setattr(
-        layer,
-        "sample_until_converged",
-        lambda design, *_: (Trace(np.zeros((2, 2, len(design))), 0), None),
-    )
+    monkeypatch.setattr(Regression, "sample", lambda self, seed: (self.at_mode(), None))
     graded = pd.concat(evidence.grade(seed, 1500, size=seed % 2) for seed in range(14))
     assert 0.8 < graded["truth"].between(graded["lower"], graded["upper"]).mean() < 0.98
     ours = graded[graded["what"] == "profit: churn_bandit"]
@@ -39,8 +38,13 @@ def trial():
 
 
 def curve(rows, score):
-    columns = (score, "observed", "true_uplift", "arm")
-    return gain_curve(*(rows[name].to_numpy() for name in columns), rows.index.to_numpy())
+    held_out = rows.assign(
+        observed_uplift=rows["observed"],
+        uplift_mean=rows["true_uplift"],
+        is_treated=rows["arm"] == 1,
+        is_control=rows["arm"] == 0,
+    )
+    return gain_curve(held_out, rows[score].to_numpy())
 
 
 def test_gain_agrees_with_the_textbook_difference_in_means(trial):
@@ -85,9 +89,9 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     if is_logged:
         past["probability"] = past["true_chance"].where(is_treated, 1 - past["true_chance"])
     decisions = Decisions.from_frame(past[luck[1] < past["arm_sampling_rate"]], FEATURES)
-    weighed = WeightedDecisions.of(decisions, estimate_propensities(decisions, 0))
-    scores = Scores.of(weighed, np.full((len(decisions), 2), [0.3, 0.5]), np.zeros(2))
-    effect = average_effects(weighed, scores)["effect"][0]
+    weighted = WeightedDecisions.of(decisions, estimate_propensities(decisions, 0))
+    scores = measure(replace(weighted, lower=np.zeros(2)), np.full((len(decisions), 2), [0.3, 0.5]))
+    effect = average_effect(scores, Clusters(decisions.customer))["effect"][0]
     assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)
 
 

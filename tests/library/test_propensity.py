@@ -33,7 +33,7 @@ def test_bounds_apply_to_estimates_and_never_to_logged_probabilities(method):
     past.loc[:9, "probability"] = 0.01
     decisions = Decisions.from_frame(past, FEATURES)
     estimated = estimate_propensities(decisions, 0, (0.2, 0.8), method)
-    weights, raw = estimated.weights(decisions.arm), estimated.received[10:]
+    weights, raw = estimated.weights(decisions), estimated.received[10:]
     is_inside = (raw >= 0.2) & (raw <= 0.8)
     assert 0.2 < is_inside.mean() < 0.8
     expected = 1 / raw.clip(0.2, 0.8) if method == "clip" else is_inside / raw

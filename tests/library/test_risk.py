@@ -5,6 +5,7 @@ import pytest
 from churn_bandit.errors import ChurnError
 from churn_bandit.score.value import lifetime_multiple, lifetime_values
 from churn_bandit.train.risk import fit_risk
+from churn_bandit.warehouse.settings import Settings
 
 
 def history(contact_rate, rows=20_000):
@@ -50,10 +51,8 @@ def test_lifetime_value_is_a_discounted_sum_over_three_years():
     customers = pd.DataFrame(
         {"lifetime_value": [7, None, None], "window_revenue": [100, 100, None]}
     )
-    values = lifetime_values(customers, multiple=2, margin_rate=0.3, default_value=5)
-    assert values["lifetime_value"].tolist() == [7, 60, 5]
-    assert lifetime_values(customers, 2, None, None)["lifetime_value"].isna().tolist() == [
-        False,
-        True,
-        True,
-    ]
+    settings = Settings(window_years=1, annual_discount=0, margin_rate=0.2, default_value=5)
+    assert lifetime_values(customers, 1, settings)["lifetime_value"].tolist() == [7, 60, 5]
+    settings.margin_rate = settings.default_value = None
+    values = lifetime_values(customers, 1, settings)["lifetime_value"]
+    assert values.isna().tolist() == [False, True, True]

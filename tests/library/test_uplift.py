@@ -1,20 +1,30 @@
+import base64
+import functools
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import softmax
 
 from benchmarks.uplift import campaigns
 from churn_bandit.errors import ChurnError
 from churn_bandit.evidence.balance import propensity_diagnostics
+from churn_bandit.train import storage
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
-from churn_bandit.train.uplift import convergence, fit_uplift
-from churn_bandit.train.uplift.sampler import Prior, Trace, compress, sample
+from churn_bandit.train.uplift import convergence, sampler
+from churn_bandit.train.uplift.marginal import Marginal, Prior
+from churn_bandit.train.uplift.model import fit_uplift
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from tests.samples import FEATURES, campaign
 
 
 def fit(past, features=FEATURES, treatments=()):
     decisions = Decisions.from_frame(past, features, treatments)
-    return fit_uplift(decisions, estimate_propensities(decisions, 0), 0)
+    return fit_uplift(WeightedDecisions.of(decisions, estimate_propensities(decisions, 0)), 0)
 
 
 def test_rough_effects_are_found_and_covered():
@@ -78,25 +88,81 @@ def test_a_treatment_that_stops_working_is_noticed():
     assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
 
 
-def test_the_compressed_design_gives_the_posterior_of_the_rows():
+@pytest.fixture(scope="module")
+def small_regression():
     rng = np.random.default_rng(0)
     design = rng.normal(size=(400, 5)) @ (np.eye(5) + 0.3) * 0.2
     response = design @ [1, 0, 0, -0.5, 0] + rng.normal(size=400)
-    prior = Prior(np.full(5, 0.3), np.eye(5))
-    rows, compressed = (
-        sample(*data, prior, seed=0, draws=3000).coefficients.reshape(-1, 5)
-        for data in ((design, response), compress(design.T @ design, design.T @ response))
+    prior = Prior(np.full(5, 0.3), np.c_[np.eye(5), np.ones(5)] * 0.7)
+    return design, response, Marginal(design.T @ design, design.T @ response, prior)
+
+
+def test_the_sampler_gives_the_posterior_of_the_rows(small_regression):
+    """Against importance sampling from the prior, with the coefficients integrated out."""
+    design, response, marginal = small_regression
+    hypers = np.random.default_rng(1).normal(size=(100_000, 6))
+    variances = (0.3 * np.exp(hypers @ marginal.prior.loadings.T)) ** 2
+    covariances = np.linalg.inv(design.T @ design + np.eye(5) / variances[:, None])
+    means = covariances @ (design.T @ response)
+    fits = (
+        means @ design.T @ response + np.linalg.slogdet(covariances)[1] - np.log(variances).sum(1)
     )
-    assert compressed.mean(axis=0) == pytest.approx(rows.mean(axis=0), abs=0.025)
-    assert compressed.std(axis=0) == pytest.approx(rows.std(axis=0), rel=0.1)
+    weights = softmax(fits / 2)
+    mean = weights @ means
+    sd = np.sqrt(weights @ (np.einsum("kii->ki", covariances) + means**2) - mean**2)
+
+    drawn = sampler.sample(marginal, 0, 3000, 0.8).coefficients.reshape(-1, 5)
+    assert drawn.mean(axis=0) == pytest.approx(mean, abs=0.015)
+    assert drawn.std(axis=0) == pytest.approx(sd, rel=0.07)
+
+
+def test_the_step_method_moves_in_the_density_of_the_bambi_model(small_regression):
+    from churn_bandit.train.uplift.hamiltonian import Potential
+
+    design, response, marginal = small_regression
+    potential, gaps = Potential(marginal), []
+    for data in ((design, response), sampler.compress(marginal.gram, marginal.moment)):
+        model = sampler.bambi_model(*data, marginal.prior).backend.model
+        log_density = model.compile_logp(mode="FAST_COMPILE")
+        for position in np.random.default_rng(0).normal(size=(4, 11)):
+            unit = potential.units(position[:6])[0]
+            point = {"hyper": position[:6], sampler.TERM: position[6:] * unit}
+            gaps.append(log_density(point) + np.log(unit).sum() + potential(position))
+            assert potential.gradient(position) == pytest.approx(
+                approx_fprime(position, potential), abs=1e-4
+            )
+    assert np.ptp(np.reshape(gaps, (2, 4)), axis=1) == pytest.approx(0, abs=1e-6)
+
+
+def test_the_bounds_clip_the_weights_that_the_fit_uses():
+    past = campaign(4000, targeting=2)
+    decisions = Decisions.from_frame(past, FEATURES)
+    propensities = estimate_propensities(decisions, 0, (0.3, 0.7))
+    used = WeightedDecisions.of(decisions, propensities).correction / propensities.received
+    assert used == pytest.approx(1 / propensities.received.clip(0.3, 0.7))
+
+
+def test_a_fit_is_stored_as_data_without_its_rows():
+    fitted, future = fit(campaign(3000)), campaign(200, seed=1)
+    table = storage.to_table(fitted)
+    pd.testing.assert_frame_equal(storage.from_table(table).predict(future), fitted.predict(future))
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode("".join(table["content"])))) as archive:
+        arrays = [np.load(archive.open(name)) for name in archive.namelist() if ".npy" in name]
+    assert 100 < max(max(array.shape, default=0) for array in arrays) < 1000
+    with pytest.raises(ChurnError, match="cannot be read"):
+        storage.from_table(storage.to_table(functools.partial(print, "not a fit")))
+    with pytest.raises(ChurnError, match=r"scikit-learn 0\.1"):
+        storage.from_table(table.assign(scikit_learn_version="0.1"))
 
 
 @pytest.mark.parametrize(("gap", "divergences"), [(5, 0), (0, 100)])
 def test_a_posterior_that_has_not_converged_is_refused(monkeypatch, gap, divergences):
     chains = np.random.default_rng(0).normal(size=(2, 500, 1)) + np.array([0, gap])[:, None, None]
-    monkeypatch.setattr(convergence, "sample", lambda *_: Trace(chains, divergences))
+    monkeypatch.setattr(convergence, "sample", lambda *_: sampler.Trace(chains, divergences))
     with pytest.raises(ChurnError, match="did not converge"):
-        convergence.sample_until_converged(np.eye(1), np.ones(1), None, [np.ones((1, 1))], 0)
+        convergence.sample_until_converged(
+            Marginal(np.eye(1), np.ones(1), None), [np.ones((1, 1))], 0
+        )
 
 
 def test_weighting_restores_balance():

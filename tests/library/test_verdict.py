@@ -33,6 +33,7 @@ def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
     ]
     tables = {
         "policy_values": pd.DataFrame(values),
+        "run": pd.DataFrame({"is_graded": [True]}),
         "treatment_effects": pd.DataFrame({"effect": [0.1]}),
     }
     assert headline in verdict(tables).headline

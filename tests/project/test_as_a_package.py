@@ -69,7 +69,7 @@ def test_the_main_job_runs_on_their_models(consumer):
     assert "churn_" not in consumer.log.split("Concurrency")[1]
     timeline = " ".join(consumer.dbt("list", "--select", "+tag:churn_timeline").result)
     assert "churn_features" in timeline
-    assert "churn_fit" not in timeline
+    assert "_fit" not in timeline
 
 
 def test_without_inputs_they_get_a_message_and_no_demo(project):
@@ -82,14 +82,14 @@ def test_without_inputs_they_get_a_message_and_no_demo(project):
 def test_features_built_in_batches_are_the_same(consumer):
     consumer.dbt("seed")
     whole = consumer.run("+churn_features").table("churn_features")
-    rebuilt = consumer.dbt(
-        "run", "--select", "churn_event_history churn_features", rows_in_a_batch=9000
-    )
-    assert all("batch of" in result.node.compiled_code for result in rebuilt.result.results)
+    [rebuilt] = consumer.dbt(
+        "run", "--select", "churn_features", rows_in_a_batch=3000
+    ).result.results
+    assert "hash(customer_id)" in rebuilt.node.compiled_code
     assert_same(consumer.table("churn_features"), whole)
 
 
 def test_a_library_of_another_version_is_named(project, monkeypatch):
-    monkeypatch.setattr("churn_bandit.steps.run.__version__", "0.0.1")
+    monkeypatch.setattr("churn_bandit.warehouse.settings.__version__", "0.0.1")
     project.load(**log_inputs(customers=200))
-    assert "library is 0.0.1: install the same version" in project.refusal("+churn_fit_values")
+    assert "library is 0.0.1: install the same version" in project.refusal("+churn_stg_events")

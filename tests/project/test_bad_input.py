@@ -33,7 +33,7 @@ def shop(project):
     ],
 )
 def test_a_bad_setting_is_named_with_its_fix(shop, settings, message):
-    assert message in shop.refusal("+churn_reference_dates", **settings)
+    assert message in shop.refusal("+churn_timeline_checks", **settings)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_bad_setting_is_named_with_its_fix(shop, settings, message):
 )
 def test_a_bad_table_is_named_with_its_fix(shop, name, spoil, message):
     shop.load(**{name: spoil(log_inputs(customers=200)[name])})
-    assert message in shop.refusal("+churn_arms")
+    assert message in shop.refusal("+churn_timeline_checks")
 
 
 def test_a_missing_table_is_named(shop):
@@ -76,7 +76,7 @@ def test_a_missing_table_is_named(shop):
 
 
 def test_having_nobody_active_is_an_error(shop):
-    assert "nobody to decide on" in shop.refusal("+churn_scoring", active_amount=1e9)
+    assert "nobody to decide on" in shop.refusal("+churn_timeline_checks", active_amount=1e9)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
+import copy
 import json
+import re
 
 import pytest
 
 from churn_bandit.report.page import render
-from tests.harness import Project, assert_same
+from tests.harness import ROOT, Project, assert_same
 
 BUDGET = 5000
+pytestmark = pytest.mark.xdist_group("demo")
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +73,41 @@ def test_lineage_runs_from_the_inputs_and_never_through_the_truth(nodes):
     truth = "model.churn_bandit.churn_demo_truth"
     models = [node for node in nodes.values() if node["resource_type"] == "model"]
     assert not [node["name"] for node in models if truth in node["depends_on"]["nodes"]]
+
+
+def test_lineage_shows_what_is_really_used(nodes):
+    assert {"churn_targets", "churn_features"} <= ancestors(nodes, "churn_scores")
+    assert "churn_propensity_weights" in ancestors(nodes, "churn_uplift_posteriors")
+    assert "churn_uplift_posteriors" in ancestors(nodes, "churn_assignments")
+    assert "churn_round" not in ancestors(nodes, "churn_uplift_fit")
+
+
+def test_no_stage_reads_a_later_one(nodes):
+    diagram = (ROOT / "docs/development.md").read_text().split("```")[1]
+    stages = re.findall(r"^([a-z]+) ", diagram, re.MULTILINE)
+    assert {path.name for path in (ROOT / "models").iterdir() if path.is_dir()} == set(stages)
+
+    def backward(nodes):
+        models = {key: node for key, node in nodes.items() if node["resource_type"] == "model"}
+        return [
+            (node["name"], models[parent]["name"])
+            for node in models.values()
+            for parent in node["depends_on"]["nodes"]
+            if parent in models
+            and stages.index(models[parent]["fqn"][1]) > stages.index(node["fqn"][1])
+        ]
+
+    assert backward(nodes) == []
+    spoilt = copy.deepcopy(nodes)
+    spoilt["model.churn_bandit.churn_draws"]["depends_on"]["nodes"] += [
+        "model.churn_bandit.churn_rates"
+    ]
+    assert backward(spoilt) == [("churn_draws", "churn_rates")]
+
+    for index, stage in enumerate(stages):
+        for module in (ROOT / "src/churn_bandit" / stage).rglob("*.py"):
+            imported = re.findall(r"from churn_bandit\.(\w+)", module.read_text())
+            assert not set(imported) & set(stages[index + 1 :]), module
 
 
 def test_every_model_and_public_column_is_described(demo, nodes):

@@ -9,7 +9,7 @@ from tests.harness import assert_same
 from tests.samples import CATALOGUE, marketplace
 
 MARCH = {"reference_date": "2025-03-01", "budget": 200, "margin_rate": 0.3}
-DECIDE = "churn_fit_assignments churn_assignment_log churn_assignments churn_issued_assignments"
+DECIDE = "tag:churn_decide"
 
 
 def previewed(warehouse):
@@ -31,7 +31,7 @@ def assert_recovers(warehouse, preview):
 
 def test_a_killed_run_and_a_full_disk(project):
     preview = previewed(project)
-    for model in ("churn_fit_assignments", "churn_assignment_log", "churn_assignments"):
+    for model in ("churn_draws", "churn_assignment_log", "churn_assignments"):
         with project.start(DECIDE, issue=True, **MARCH) as run:
             next(line for line in run.stdout if "START" in line and model in line)
             run.kill()

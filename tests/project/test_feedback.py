@@ -29,7 +29,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         if FIRST_ROUND <= month < FIRST_ROUND + 4:
             load()
             settings = {"reference_date": str(first.date()), "budget": 500, "default_value": 50}
-            project.dbt("build", "--select", "+churn_issued_assignments", issue=True, **settings)
+            project.run("+churn_issued_assignments", issue=True, **settings)
             issued = project.table("churn_issued_assignments").query("treatment == 'call'")
             assert set(issued["reason"]) == {"pilot"}
             listed = issued["customer_id"].astype(int).to_numpy()

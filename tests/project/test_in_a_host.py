@@ -73,7 +73,7 @@ def test_clones_deferral_and_another_schema(host):
     host.target = "dev"
     elsewhere = f"there are some in {host.schema}: set churn_log_schema"
 
-    deferred = "churn_settings churn_run churn_earlier_rounds"
+    deferred = "churn_run churn_earlier_rounds"
     host.dbt("run", "--defer", "--state", state, "--select", deferred, **APRIL)
     assert len(host.table("dev_churn_work.churn_earlier_rounds")) == len(host.march)
 
@@ -95,5 +95,5 @@ def test_clones_deferral_and_another_schema(host):
 
 def test_a_host_that_makes_everything_a_view_is_told_what_to_add(project):
     install_in_host(small_shop(project), models={"+materialized": "view"})
-    for select in ("churn_settings", "churn_fit_risk", LOG):
+    for select in ("churn_settings", "churn_risk_fit", LOG):
         assert "add churn_bandit: {+materialized: table}" in project.refusal(select)

@@ -133,10 +133,10 @@ def test_a_renamed_offer_keeps_its_history_and_a_changed_one_stops(project):
     shop.run(DECIDE, same_treatments={"Discount": {"discount_rate": 0.02}}, **APRIL)
     shop.load(treatments=cut.replace({"discount": "small discount"})).run(DECIDE, **APRIL)
     renamed = {"renamed_treatments": {"Discount": "small discount"}}
-    assert "'small discount' was last issued" in shop.refusal(DECIDE, **renamed, **APRIL)
+    assert "'small discount' was last issued" in shop.refusal(ROUND, **renamed, **APRIL)
 
     shop.load(treatments=offers.replace({"discount": "small discount"}))
-    shop.run(f"{DECIDE} churn_round_delivery", **renamed, **APRIL)
+    shop.run(ROUND, **renamed, **APRIL)
     assert "discount" not in set(shop.working("churn_arms")["treatment"])
     delivery = shop.table("churn_round_delivery").set_index("treatment")
     assert delivery.loc["small discount", "delivered"] == (log["treatment"] == "discount").sum() > 0
@@ -144,7 +144,9 @@ def test_a_renamed_offer_keeps_its_history_and_a_changed_one_stops(project):
     assert list(chances) == ["control", "call", "small discount", "email"]
     assert_same(shop.table(LOG), log)
     typo = {"discount": "smal discount"}
-    assert "not in the treatments input" in shop.refusal("+churn_arms", renamed_treatments=typo)
+    assert "not in the treatments input" in shop.refusal(
+        "+churn_input_checks", renamed_treatments=typo
+    )
 
 
 def test_a_round_sent_in_the_morning_of_another_zone_is_delivered(warehouse):

@@ -63,14 +63,13 @@ def test_an_analysts_view_survives_a_rebuild_and_a_failure_changes_nothing(postg
     postgres.dbt(
         "run", "--full-refresh", "--select", "+churn_assignments", **settings | {"budget": 50}
     )
-    calls, proposal = postgres.table("calls"), postgres.working("churn_fit_assignments")
+    calls, proposal = postgres.table("calls"), postgres.working("churn_proposal")
     assert 30 < calls["expected_cost"].sum() <= 50
     assert postgres.table("history").empty
     assert postgres.table("churn_features")["distinct_sellers"].min() >= 1
 
-    failing = "churn_settings churn_run churn_fit_assignments+"
-    assert "set churn_budget" in postgres.refusal(failing, margin_rate=0.3)
-    assert_same(postgres.working("churn_fit_assignments"), proposal)
+    assert "set churn_budget" in postgres.refusal("tag:churn_decide", margin_rate=0.3)
+    assert_same(postgres.working("churn_proposal"), proposal)
     assert_same(postgres.table("calls"), calls)
 
 
@@ -126,7 +125,7 @@ def test_the_plain_adapter_is_told_the_one_word_to_change(own_project):
     outcome = own_project("return None", f"--project-dir={ROOT}", type="postgres")
     [failure] = [result for result in outcome.result.results if result.status != "skipped"]
     assert "change type: postgres to type: churn_postgres" in failure.message
-    outcome = own_project("", f"--project-dir={ROOT}", "--select=churn_fit_risk", type="postgres")
+    outcome = own_project("", f"--project-dir={ROOT}", "--select=churn_risk_fit", type="postgres")
     assert "type: churn_postgres" in outcome.result.results[0].message
 
 
@@ -164,7 +163,7 @@ def test_many_features_and_long_names(postgres):
     wide = {f"f{number}": past["risk"] + number for number in range(296)}
     wide |= {f"{long}_a": past["fit"], f"{long}_b": past["retained"]}
     postgres.load(observations=pd.concat([past, pd.DataFrame(wide)], axis=1))
-    message = postgres.refusal("+churn_fit_risk", feature_columns=list(wide))
+    message = postgres.refusal("+churn_risk_fit", feature_columns=list(wide))
     assert f"The feature {long}_b all but determines" in message
 
 

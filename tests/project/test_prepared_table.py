@@ -31,7 +31,7 @@ def test_a_targeted_campaign_is_corrected_and_odd_candidates_are_scored(project)
     assert risk.mean() == pytest.approx(1 - future["true_untreated"].mean(), abs=0.03)
 
     with pytest.raises(RunFailed, match="set churn_margin_rate") as failure:
-        project.run("churn_settings churn_run churn_fit_values+", feature_columns=FEATURES)
+        project.run("churn_score_settings+", feature_columns=FEATURES)
     assert "Traceback" not in str(failure.value)
     assert len(project.table("churn_assignments")) == len(future)
 
@@ -41,8 +41,8 @@ def test_identical_rows_without_ids_are_different_people_in_any_order(project):
     assert past.duplicated().any()
     scored = [
         project.load(observations=rows)
-        .run("+churn_scoring", feature_columns=FEATURES)
-        .working("churn_scoring")
+        .run("+churn_current_features", feature_columns=FEATURES)
+        .working("churn_current_features")
         for rows in (past, past.sample(frac=1, random_state=0))
     ]
     assert scored[0]["customer_id"].nunique() == len(past)

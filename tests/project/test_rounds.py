@@ -69,7 +69,7 @@ def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(shop):
         "not contactable"
     }
 
-    proposal = f"{shop.schema}_churn_work.churn_fit_assignments"
+    proposal = f"{shop.schema}_churn_work.churn_proposal"
     for spoil, message in [
         (f"update {proposal} set expected_cost = expected_cost + 1", "over the budget"),
         (f"update {proposal} set treatment = 'email' where is_holdout", "may not have it"),
@@ -78,9 +78,9 @@ def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(shop):
             "beyond its capacity",
         ),
         (f"insert into {proposal} select * from {proposal} limit 1", "appears twice"),
-        (f"update {proposal} set settings = 'of another run'", "under other settings"),
+        (f"update {proposal} set basis = 'of another run'", "under other settings"),
     ]:
-        shop.run("churn_fit_assignments", **MARCH).execute(spoil)
+        shop.run("churn_proposal", **MARCH).execute(spoil)
         with pytest.raises(RunFailed, match=message):
             shop.run("churn_assignment_log", issue=True, **MARCH)
         assert shop.table("churn_assignment_log").empty

@@ -37,7 +37,9 @@ def on_the_date(project, name):
 def test_who_is_active_who_churned_and_why(warehouse):
     warehouse.load(subscriptions=SUBSCRIPTIONS)
     warehouse.run("+churn_features +churn_targets +churn_data_quality", **SETTINGS)
-    assert on_the_date(warehouse, "churn_targets")["churn_kind"].fillna("stayed").to_dict() == {
+    targets = on_the_date(warehouse, "churn_targets")
+    assert targets["churned"].tolist() == targets["churn_kind"].notna().tolist()
+    assert targets["churn_kind"].fillna("stayed").to_dict() == {
         **dict.fromkeys(
             ["stays", "changes plan", "renews next day", "came back", "two lines"], "stayed"
         ),
@@ -69,7 +71,7 @@ def test_who_is_active_who_churned_and_why(warehouse):
 
 def test_a_weekly_product_has_a_window_in_days(project):
     project.load(subscriptions=SUBSCRIPTIONS).run("+churn_targets", window_days=7, **SETTINGS)
-    assert on_the_date(project, "churn_targets")["churned"].sum() == 0
+    assert on_the_date(project, "churn_targets")["churned"].tolist() == [0] * 9
     assert (
         project.table("churn_targets")["reference_date"]
         .drop_duplicates()

@@ -92,13 +92,11 @@ def test_a_feature_that_gives_the_answer_away_is_named(project):
     past = campaign(1000)
     past["status"] = np.where(past["retained"], "open", "closed")
     project.load(observations=past.assign(mailings=past["treatment"] == "email", same=1))
-    message = project.refusal("+churn_fit_risk", feature_columns=["risk", "Status"])
+    message = project.refusal("+churn_risk_fit", feature_columns=["risk", "Status"])
     assert "The feature status all but determines who stayed" in message
 
-    project.run(
-        "+churn_fit_risk +churn_fit_propensity", feature_columns=["risk", "mailings", "same"]
-    )
-    notes = pd.concat(project.working(f"churn_fit_{name}") for name in ("risk", "propensity"))
+    project.run("+churn_fit_diagnostics", feature_columns=["risk", "mailings", "same"])
+    notes = project.query("select * from main_churn_work.churn_fit_diagnostics")
     assert notes.query("stage == 'features'")[["metric", "subject"]].to_numpy().tolist() == [
         ["feature_unused", "same"],
         ["determines_treatment", "mailings"],
@@ -154,8 +152,10 @@ def test_a_large_history_is_sampled_and_keeps_its_rare_treatment(project):
 
 def test_a_quote_mark_in_a_column_name(warehouse):
     past = campaign(200).rename(columns={"risk": 'screen 15"'})
-    warehouse.load(observations=past).run("+churn_scoring", feature_columns=['screen 15"'])
-    assert warehouse.working("churn_scoring")['feature__screen_15"'].equals(past['screen 15"'])
+    warehouse.load(observations=past).run("+churn_current_features", feature_columns=['screen 15"'])
+    assert warehouse.working("churn_current_features")['feature__screen_15"'].equals(
+        past['screen 15"']
+    )
 
 
 def test_a_level_that_singles_out_one_customer_is_never_named():

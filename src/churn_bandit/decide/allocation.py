@@ -7,8 +7,9 @@ settle nearly every customer, so the solver only ever sees those near a tie.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, sparse
+
+from churn_bandit.stats.arrays import Floats, Integers, Mask
 
 # Money is counted in whole ten-thousandths, so that limits hold exactly.
 MONEY_UNITS = 10_000
@@ -17,7 +18,7 @@ _THINNING = 8
 _SHORTLIST = 500
 
 
-def to_units(money: NDArray[np.float64] | float) -> NDArray[np.float64]:
+def to_units(money: Floats | float) -> Floats:
     return np.asarray(np.round(np.asarray(money) * MONEY_UNITS))
 
 
@@ -26,13 +27,13 @@ class Limits:
     """Infinite where there is no limit. `capacity` has one entry per treatment."""
 
     budget: float
-    capacity: NDArray[np.float64]
+    capacity: Floats
 
     @property
     def budget_units(self) -> float:
         return float(np.floor(np.round(self.budget * MONEY_UNITS, 3)))
 
-    def after(self, arm: NDArray[np.intp], cost: NDArray[np.float64]) -> "Limits":
+    def after(self, arm: Integers, cost: Floats) -> "Limits":
         """What is left once these arms are given; negative where they go over."""
         spent = to_units(of_arm(cost, arm)).sum()
         used = np.bincount(arm, minlength=len(self.capacity) + 1)[1:]
@@ -45,7 +46,7 @@ class Limits:
     def scaled(self, share: float) -> "Limits":
         return Limits(self.budget * share, self.capacity * share)
 
-    def admit(self, arm: NDArray[np.intp], cost: NDArray[np.float64]) -> NDArray[np.intp]:
+    def admit(self, arm: Integers, cost: Floats) -> Integers:
         """Serve a queue in order; those who come after a limit is reached get control."""
         given = arm[:, None] == np.arange(1, len(self.capacity) + 1)
         arm = np.where((given & (given.cumsum(axis=0) > self.capacity)).any(axis=1), 0, arm)
@@ -58,49 +59,49 @@ class Prices:
     """What one more unit of budget, and one more place on each treatment, would earn."""
 
     budget: float
-    capacity: NDArray[np.float64]
+    capacity: Floats
 
-    def surplus(self, value: NDArray[np.float64], cost: NDArray[np.float64]) -> NDArray[np.float64]:
+    def surplus(self, value: Floats, cost: Floats) -> Floats:
         return value - self.budget * cost - self.capacity
 
 
 @dataclass(frozen=True)
 class Allocation:
-    arm: NDArray[np.intp]  # 0 is control; k is column k - 1
+    arm: Integers  # 0 is control; k is column k - 1
     prices: Prices
 
 
-def with_control(by_treatment: NDArray[np.float64]) -> NDArray[np.float64]:
+def with_control(by_treatment: Floats) -> Floats:
     return np.column_stack([np.zeros(len(by_treatment)), by_treatment])
 
 
-def of_arm(by_treatment: NDArray[np.float64], arm: NDArray[np.intp]) -> NDArray[np.float64]:
+def of_arm(by_treatment: Floats, arm: Integers) -> Floats:
     """Each row's entry for its own arm; 0 for control."""
     return with_control(by_treatment)[np.arange(len(arm)), arm]
 
 
-def within_reach(cost: NDArray[np.float64], limits: Limits) -> NDArray[np.bool_]:
+def within_reach(cost: Floats, limits: Limits) -> Mask:
     return (to_units(cost) <= limits.budget_units) & (limits.capacity >= 1)
 
 
-def allocate(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+def allocate(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     """Maximise total `value`. Both are customers by treatments; -inf forbids a pair."""
     relaxed = relax(value, cost, limits)
     return Allocation(settle(relaxed.arm, value, cost, limits, relaxed.prices), relaxed.prices)
 
 
-def relax(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+def relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     """The relaxation's optimum, with the few split customers left untreated."""
     return _relax(np.where(within_reach(cost, limits) & (value > 0), value, -np.inf), cost, limits)
 
 
 def settle(
-    arm: NDArray[np.intp],
-    value: NDArray[np.float64],
-    cost: NDArray[np.float64],
+    arm: Integers,
+    value: Floats,
+    cost: Floats,
     limits: Limits,
     prices: Prices,
-) -> NDArray[np.intp]:
+) -> Integers:
     """Prices keep limits only nearly: drop those who fit last, and spend what is left over."""
     queue = np.argsort(-of_arm(prices.surplus(value, cost), arm), kind="stable")
     settled = np.empty_like(arm)
@@ -110,7 +111,7 @@ def settle(
     return settled
 
 
-def _relax(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     favourite = with_control(value).argmax(axis=1)
     if limits.after(favourite, cost).is_respected:
         return Allocation(favourite, Prices(0.0, np.zeros(value.shape[1])))
@@ -140,7 +141,7 @@ def _relax(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits
     return _solve(value, cost, limits)
 
 
-def _solve(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits) -> Allocation:
+def _solve(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     customers, treatments = value.shape
     row, column = np.nonzero(value > 0)
     arm = np.zeros(customers, dtype=np.intp)
@@ -165,9 +166,7 @@ def _solve(value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits
     return Allocation(arm, Prices(float(prices[0]), prices[1:]))
 
 
-def _upgrade(
-    arm: NDArray[np.intp], value: NDArray[np.float64], cost: NDArray[np.float64], limits: Limits
-) -> bool:
+def _upgrade(arm: Integers, value: Floats, cost: Floats, limits: Limits) -> bool:
     """Spend what rounding left over, best return first. Changes `arm`; says whether it did."""
     left = limits.after(arm, cost)
     units, places = left.budget_units, np.r_[np.inf, left.capacity]

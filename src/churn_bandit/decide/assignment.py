@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from churn_bandit.decide import pilot, policy
 from churn_bandit.decide.allocation import of_arm, relax
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, limits_of
 from churn_bandit.decide.probabilities import arm_probabilities
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Round:
 
     @property
     def noise_key(self) -> tuple[int, str]:
-        """Whom a withdrawn round reached depends on its draws, so its replacement needs new ones."""
+        """Whom a withdrawn round reached depends on its draws, so the next issue needs new ones."""
         return self.seed, self.reference_date + "'" * (self.issue_number - 1)
 
 
@@ -34,7 +34,7 @@ def assign(
     customers: pd.DataFrame,
     catalogue: pd.DataFrame,
     posteriors: Posteriors,
-    is_eligible: NDArray[np.bool_],
+    is_eligible: Mask,
     round: Round,
 ) -> pd.DataFrame:
     """Decide every row of `customers`. One with an `excluded_because` gets control."""
@@ -92,6 +92,6 @@ def assign(
     )
 
 
-def _as_json(names: list[str], chances: NDArray[np.float64]) -> list[str]:
+def _as_json(names: list[str], chances: Floats) -> list[str]:
     template = ", ".join(f"{json.dumps(name).replace('%', '%%')}: %r" for name in names)
     return [f"{{{template % tuple(row)}}}" for row in chances.tolist()]

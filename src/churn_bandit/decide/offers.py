@@ -1,19 +1,17 @@
-"""What each treatment costs and earns for each customer. Outside the fit, so prices need no refit."""
+"""What each treatment costs and earns for each customer. Prices need no refit."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from churn_bandit.decide.allocation import MONEY_UNITS, Limits, to_units, within_reach
 from churn_bandit.errors import ChurnError
+from churn_bandit.stats.arrays import Floats, Integers, Mask
 
 
-def by_treatment(
-    rows: pd.DataFrame, column: str, keys: pd.Series, treatments: pd.Series
-) -> NDArray[np.float64]:
+def by_treatment(rows: pd.DataFrame, column: str, keys: pd.Series, treatments: pd.Series) -> Floats:
     """A column of a table with a row per key and treatment, as keys by treatments."""
     row = pd.Index(keys).get_indexer(rows[keys.name])
     arm = pd.Index(treatments).get_indexer(rows["treatment"])
@@ -29,9 +27,9 @@ def by_treatment(
 class Posteriors:
     """Customers by treatments."""
 
-    mean: NDArray[np.float64]
-    sd: NDArray[np.float64]
-    retention_if_untreated: NDArray[np.float64]
+    mean: Floats
+    sd: Floats
+    retention_if_untreated: Floats
 
     @classmethod
     def of(cls, rows: pd.DataFrame, keys: pd.Series, treatments: pd.Series) -> Self:
@@ -44,9 +42,9 @@ class Posteriors:
 class Economics:
     """Arrays that broadcast to customers by treatments."""
 
-    lifetime_value: NDArray[np.float64]
-    fixed_cost: NDArray[np.float64]
-    cost_if_retained: NDArray[np.float64]
+    lifetime_value: Floats
+    fixed_cost: Floats
+    cost_if_retained: Floats
 
     @classmethod
     def of(cls, customers: pd.DataFrame, catalogue: pd.DataFrame) -> Self:
@@ -57,12 +55,12 @@ class Economics:
         fixed, if_retained, discount = prices.astype(float).fillna(0).to_numpy().T
         return cls(value[:, None], fixed, if_retained + discount * revenue[:, None])
 
-    def cost(self, retention_if_treated: NDArray[np.float64]) -> NDArray[np.float64]:
+    def cost(self, retention_if_treated: Floats) -> Floats:
         """Everyone who stays takes the offer, including those who would have stayed anyway."""
         return self.fixed_cost + self.cost_if_retained * retention_if_treated
 
     @property
-    def value_per_uplift(self) -> NDArray[np.float64]:
+    def value_per_uplift(self) -> Floats:
         return self.lifetime_value - self.cost_if_retained
 
 
@@ -70,15 +68,13 @@ class Economics:
 class Offers:
     """Customers by treatments. Net value has a normal posterior; `cost` is expected cost."""
 
-    mean: NDArray[np.float64]
-    sd: NDArray[np.float64]
-    cost: NDArray[np.float64]
-    is_allowed: NDArray[np.bool_]
+    mean: Floats
+    sd: Floats
+    cost: Floats
+    is_allowed: Mask
 
     @classmethod
-    def of(
-        cls, posteriors: Posteriors, economics: Economics, is_allowed: NDArray[np.bool_]
-    ) -> Self:
+    def of(cls, posteriors: Posteriors, economics: Economics, is_allowed: Mask) -> Self:
         retention = (posteriors.retention_if_untreated + posteriors.mean).clip(0, 1)
         cost = to_units(economics.cost(retention)) / MONEY_UNITS
         mean = posteriors.mean * economics.lifetime_value - cost
@@ -87,7 +83,7 @@ class Offers:
     def within(self, limits: Limits) -> Self:
         return replace(self, is_allowed=self.is_allowed & within_reach(self.cost, limits))
 
-    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Offers":
+    def __getitem__(self, rows: Mask | Integers | slice) -> "Offers":
         return Offers(self.mean[rows], self.sd[rows], self.cost[rows], self.is_allowed[rows])
 
     def __len__(self) -> int:
@@ -101,7 +97,7 @@ def limits_of(catalogue: pd.DataFrame, budget: float | None) -> Limits:
 
 def eligibility_matrix(
     listed: pd.DataFrame, customer_ids: pd.Series, catalogue: pd.DataFrame
-) -> NDArray[np.bool_]:
+) -> Mask:
     """A restricted treatment goes only to its listed customers."""
     is_eligible = np.ones((len(customer_ids), len(catalogue)), dtype=bool)
     for column in np.flatnonzero(catalogue["is_restricted"]):

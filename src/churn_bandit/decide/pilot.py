@@ -1,28 +1,28 @@
 """A randomised pilot, for when no campaign has a result yet."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from churn_bandit.decide.allocation import Limits
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.policy import Draws
 from churn_bandit.decide.probabilities import SMALL_ROUND, count_replays
+from churn_bandit.stats.arrays import Floats, Integers
 
 _REPLAYED_ROWS = 2_000_000
 
 
-def _chances(offers: Offers) -> NDArray[np.float64]:
+def _chances(offers: Offers) -> Floats:
     """Control and each treatment that the customer may have are equally likely to be drawn."""
     is_open = np.column_stack([np.ones(len(offers)), offers.is_allowed])
     return is_open / is_open.sum(axis=1, keepdims=True)
 
 
-def _draw(offers: Offers, draws: Draws) -> NDArray[np.intp]:
+def _draw(offers: Offers, draws: Draws) -> Integers:
     return (special.ndtr(draws.normal[:, :1]) > _chances(offers).cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
-def decide(limits: Limits, offers: Offers, draws: Draws) -> NDArray[np.intp]:
+def decide(limits: Limits, offers: Offers, draws: Draws) -> Integers:
     """Customers draw an arm, and are served in random order until a limit is reached."""
     queue = np.argsort(draws.rank)
     arm = np.empty(len(offers), dtype=np.intp)
@@ -30,9 +30,7 @@ def decide(limits: Limits, offers: Offers, draws: Draws) -> NDArray[np.intp]:
     return arm
 
 
-def arm_probabilities(
-    offers: Offers, limits: Limits, given: NDArray[np.intp], seed: int
-) -> NDArray[np.float64]:
+def arm_probabilities(offers: Offers, limits: Limits, given: Integers, seed: int) -> Floats:
     if len(offers) <= SMALL_ROUND:
         return count_replays(offers, given, lambda draws: decide(limits, offers, draws), seed)
     # The queue is blind to who is in it, so all who draw a treatment have one chance of getting it.

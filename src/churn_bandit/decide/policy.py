@@ -8,37 +8,37 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax, settle, with_control
 from churn_bandit.decide.offers import Offers
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 
 
 @dataclass(frozen=True)
 class Draws:
     """Everything random about a round."""
 
-    normal: NDArray[np.float64]  # customer, treatment
-    explore: NDArray[np.float64]
-    rank: NDArray[np.float64]
+    normal: Floats  # customer, treatment
+    explore: Floats
+    rank: Floats
 
     @classmethod
     def fresh(cls, offers: Offers, rng: np.random.Generator) -> Self:
         return cls(rng.standard_normal(offers.mean.shape), *rng.random((2, len(offers))))
 
     @classmethod
-    def keyed(cls, customers: NDArray[np.uint64], treatments: pd.Series, *key: object) -> Self:
+    def keyed(cls, customers: Keys, treatments: pd.Series, *key: object) -> Self:
         """The same for a customer whoever else is in the round."""
         uniform = [noise.uniform(customers, *key, "draw", name) for name in treatments]
         normal = special.ndtri(np.reshape(uniform, (len(treatments), len(customers))).T)
         return cls(normal, *(noise.uniform(customers, *key, use) for use in ("explore", "rank")))
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Draws":
+    def __getitem__(self, rows: Mask) -> "Draws":
         return Draws(self.normal[rows], self.explore[rows], self.rank[rows])
 
-    def value(self, offers: Offers) -> NDArray[np.float64]:
+    def value(self, offers: Offers) -> Floats:
         """The sampled net value of each offer; -inf where it may not be made."""
         return np.where(offers.is_allowed, offers.mean + offers.sd * self.normal, -np.inf)
 
@@ -53,7 +53,7 @@ class RoundPrices:
     for_the_rest: Prices
 
 
-def decide(offers: Offers, draws: Draws, prices: RoundPrices) -> NDArray[np.intp]:
+def decide(offers: Offers, draws: Draws, prices: RoundPrices) -> Integers:
     """Each customer's arm: 0 for control, else the treatment's column plus one."""
     value = draws.value(offers)
     best = with_control(prices.for_the_rest.surplus(value, offers.cost)).argmax(axis=1)
@@ -74,10 +74,8 @@ def price(offers: Offers, draws: Draws, limits: Limits, exploration_rate: float)
     return RoundPrices(exploration_rate, share, plain.prices, exploited.prices)
 
 
-def decide_within(
-    limits: Limits, offers: Offers, draws: Draws, prices: RoundPrices
-) -> NDArray[np.intp]:
-    """`decide` for a whole round, less or plus the few at the margin, so that limits hold exactly."""
+def decide_within(limits: Limits, offers: Offers, draws: Draws, prices: RoundPrices) -> Integers:
+    """`decide` for a whole round, give or take a few at the margin, so that limits hold."""
     wanted, rest = decide(offers, draws, prices), draws.explore >= prices.exploration_rate
     arm = _admit_explorers(wanted * ~rest, offers, draws, limits)
     left, value = limits.after(arm, offers.cost), draws.value(offers)[rest]
@@ -85,9 +83,7 @@ def decide_within(
     return arm
 
 
-def rank(
-    arm: NDArray[np.intp], offers: Offers, draws: Draws, prices: RoundPrices
-) -> NDArray[np.float64]:
+def rank(arm: Integers, offers: Offers, draws: Draws, prices: RoundPrices) -> Floats:
     """In (0, 1) among the treated, best first, with the explorers spread evenly among the rest."""
     is_exploited = (arm > 0) & (draws.explore >= prices.exploration_rate)
     value = pd.Series(of_arm(draws.value(offers), arm)).where(is_exploited)
@@ -95,9 +91,7 @@ def rank(
     return np.where(is_exploited, by_value, draws.rank / (prices.treated_share or 1))
 
 
-def _admit_explorers(
-    arm: NDArray[np.intp], offers: Offers, draws: Draws, limits: Limits
-) -> NDArray[np.intp]:
+def _admit_explorers(arm: Integers, offers: Offers, draws: Draws, limits: Limits) -> Integers:
     picked = np.flatnonzero(arm)
     queue = picked[np.argsort(draws.rank[picked])]
     arm[queue] = limits.admit(arm[queue], offers.cost[queue])

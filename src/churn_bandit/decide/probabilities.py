@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.policy import Draws, RoundPrices, decide_within, price
+from churn_bandit.stats.arrays import Floats, Integers
 
 # In a small round one customer's draw moves the prices, so whole rounds are replayed and counted.
 SMALL_ROUND = 200
@@ -21,8 +21,8 @@ _GRID_CELLS = 4_000_000
 
 
 def count_replays(
-    offers: Offers, given: NDArray[np.intp], replay: Callable[[Draws], NDArray[np.intp]], seed: int
-) -> NDArray[np.float64]:
+    offers: Offers, given: Integers, replay: Callable[[Draws], Integers], seed: int
+) -> Floats:
     """The real round is one of those counted, so what happened never has probability 0."""
     rng = np.random.default_rng(seed)
     arms = [given, *(replay(Draws.fresh(offers, rng)) for _ in range(_COUNTED_REPLAYS))]
@@ -30,12 +30,12 @@ def count_replays(
 
 
 def arm_probabilities(
-    offers: Offers, limits: Limits, prices: RoundPrices, given: NDArray[np.intp], seed: int
-) -> NDArray[np.float64]:
+    offers: Offers, limits: Limits, prices: RoundPrices, given: Integers, seed: int
+) -> Floats:
     """Customers by arms, control first."""
     rate = prices.exploration_rate
 
-    def replay(draws: Draws) -> NDArray[np.intp]:
+    def replay(draws: Draws) -> Integers:
         return decide_within(limits, offers, draws, price(offers, draws, limits, rate))
 
     if len(offers) <= SMALL_ROUND:
@@ -53,7 +53,7 @@ def arm_probabilities(
     return np.column_stack([(1 - treated.sum(axis=1)).clip(min=0), treated])
 
 
-def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> NDArray[np.float64]:
+def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> Floats:
     """The chance that each treatment's surplus is the largest, and above `floor`."""
     treatments = offers.mean.shape[1]
     knots = np.linspace(-_GRID_REACH, _GRID_REACH, max(5, _GRID_KNOTS // treatments))

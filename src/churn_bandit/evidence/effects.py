@@ -5,16 +5,16 @@ Each function takes that treatment's rows of `churn_held_out`.
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from churn_bandit.evidence.held_out import MIN_ARM_ROWS
+from churn_bandit.stats.arrays import Floats, Mask
 from churn_bandit.stats.encoding import Encoder
 from churn_bandit.stats.intervals import Clusters, interval
 
 _DRIVER_QUANTILES = [0.2, 0.4, 0.5, 0.6, 0.8]
 
 
-def _has_both_arms(rows: pd.DataFrame, among: NDArray[np.bool_]) -> bool:
+def _has_both_arms(rows: pd.DataFrame, among: Mask) -> bool:
     return bool(
         min(rows["is_treated"][among].sum(), rows["is_control"][among].sum()) >= MIN_ARM_ROWS
     )
@@ -52,7 +52,7 @@ def segment_effects(rows: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:
 
 
 def drivers(
-    rows: pd.DataFrame, clusters: Clusters, encoder: Encoder, matrix: NDArray[np.float64]
+    rows: pd.DataFrame, clusters: Clusters, encoder: Encoder, matrix: Floats
 ) -> pd.DataFrame:
     """Per feature: how far predicted uplift moves with it, and the measured high-low gap."""
     predicted, observed = rows[["uplift_mean", "observed_uplift"]].to_numpy().T

@@ -2,21 +2,21 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.intervals import Clusters
 
 DECILES = 10
 
 
-def gain_curve(held_out: pd.DataFrame, score: NDArray[np.float64]) -> pd.DataFrame:
+def gain_curve(held_out: pd.DataFrame, score: Floats) -> pd.DataFrame:
     """One row per decile of `score`, highest first, from measured rows of `churn_held_out`.
 
     Gains are per customer of the whole population and are never divided by the total effect, which
-    would flip the sign for a harmful treatment. Tied rows share their ranks evenly. AUUC is the area
-    between the curve and the straight line of random order.
+    would flip the sign for a harmful treatment. Tied rows share their ranks evenly. AUUC is the
+    area between the curve and the straight line of random order.
     """
     observed, predicted = held_out[["observed_uplift", "uplift_mean"]].to_numpy().T
     arms = {
@@ -35,10 +35,10 @@ def gain_curve(held_out: pd.DataFrame, score: NDArray[np.float64]) -> pd.DataFra
     centred = observed - observed.mean()
     auuc = clusters.mean("auuc", centred * (1 - start - end) / 2, everyone)
 
-    def among_top(share: float) -> NDArray[np.float64]:
+    def among_top(share: float) -> Floats:
         return ((share - start) / (end - start)).clip(0, 1)
 
-    def lacking(rows: NDArray[np.float64]) -> str | None:
+    def lacking(rows: Floats) -> str | None:
         return next((name for name, is_own in arms.items() if not rows[is_own].any()), None)
 
     rows = []

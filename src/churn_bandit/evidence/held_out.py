@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.crossfit import assign_folds
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
@@ -48,7 +48,7 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
     )
 
 
-def measure(weighted: WeightedDecisions, expected: NDArray[np.float64]) -> pd.DataFrame:
+def measure(weighted: WeightedDecisions, expected: Floats) -> pd.DataFrame:
     """Doubly robust scores (Robins, Rotnitzky and Zhao, 1994): noisy, but unbiased."""
     decisions, chance = weighted.decisions, weighted.chance
     is_known = chance >= weighted.lower

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from churn_bandit.decide import policy
 from churn_bandit.decide.allocation import Limits
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.intervals import Clusters, interval
 
 OURS, PAST = "churn_bandit", "what was done"
@@ -22,7 +22,7 @@ _PRICING_ROWS = 20_000
 # Without a budget, and with nobody worth treating, budgets lie around this share of treating all.
 _FALLBACK_SHARE = 0.1
 
-Plan = NDArray[np.float64]  # Decisions by treatments: the chance of being given each.
+Plan = Floats  # Decisions by treatments: the chance of being given each.
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,17 @@ class Replay:
     past: pd.DataFrame  # decision_id and customer_id
     treatments: pd.Series
     economics: Economics
-    is_allowed: NDArray[np.bool_]
-    capacity: NDArray[np.float64]
+    is_allowed: Mask
+    capacity: Floats
     round_size: int
     exploration_rate: float
     seed: int
 
-    def wide(self, column: str) -> NDArray[np.float64]:
+    def wide(self, column: str) -> Floats:
         return by_treatment(self.held_out, column, self.past["decision_id"], self.treatments)
 
     @cached_property
-    def weight(self) -> NDArray[np.float64]:
+    def weight(self) -> Floats:
         """How many of a round's customers each past decision stands for."""
         weight = self.wide("population_weight")[:, :1]
         return weight * self.round_size / weight.sum()
@@ -66,15 +66,15 @@ class Replay:
         return sample, policy.Draws.fresh(sample, np.random.default_rng([self.seed, 1]))
 
     @cached_property
-    def _by_risk(self) -> NDArray[np.intp]:
+    def _by_risk(self) -> Integers:
         return np.argsort(self.posteriors.retention_if_untreated[:, 0], kind="stable")
 
     @cached_property
-    def _past_chance(self) -> NDArray[np.float64]:
+    def _past_chance(self) -> Floats:
         return self.wide("past_chance")
 
     @cached_property
-    def _reach(self) -> NDArray[np.float64]:
+    def _reach(self) -> Floats:
         """A treatment is graded on the dates when it was on offer, which stand for all dates."""
         is_offered = self._past_chance > 0
         is_offered |= ~is_offered.any(axis=0)
@@ -83,7 +83,7 @@ class Replay:
     def ours(self, budget: float) -> Plan:
         """By the same two functions that decide an issued round."""
         limits, (sample, draws) = Limits(budget, self.capacity), self._pricing_sample
-        is_open = (sample := sample.within(limits)).is_allowed.any(axis=1)
+        is_open = np.asarray((sample := sample.within(limits)).is_allowed.any(axis=1))
         if not is_open.any():
             return np.zeros_like(self.offers.mean)
         scaled = limits.scaled(_PRICING_ROWS / self.round_size)
@@ -97,7 +97,7 @@ class Replay:
         taken = (self.weight * self.is_allowed)[order]
         spent = (taken * self.offers.cost[order]).cumsum(axis=0)
         fits[order] = (spent <= budget) & (taken.cumsum(axis=0) <= self.capacity)
-        return self._best_column(1.0 * (fits & self.is_allowed))
+        return self._best_column((fits & self.is_allowed).astype(float))
 
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""
@@ -120,7 +120,7 @@ class Replay:
         )
         return plans * (np.arange(len(expected)) == expected.argmax())
 
-    def graded_weights(self, budget: float) -> dict[str, NDArray[np.float64]]:
+    def graded_weights(self, budget: float) -> dict[str, Floats]:
         plans = {
             OURS: self.ours(budget),
             "churn risk": self.riskiest_first(budget),
@@ -140,7 +140,7 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
     unmeasured_sd = replay.posteriors.sd * (1 - is_measured)
     shares = replay.weight[:, 0] / replay.round_size
 
-    def estimate(name: str, weights: NDArray[np.float64], in_money: bool) -> dict[str, float]:
+    def estimate(name: str, weights: Floats, in_money: bool) -> dict[str, float]:
         gains = np.einsum("ij,ij->i", weights, profit if in_money else saved)
         # Where the prediction stood in, its errors are taken to point all one way.
         assumed = (weights * unmeasured_sd * (economics.lifetime_value if in_money else 1)).sum(0)

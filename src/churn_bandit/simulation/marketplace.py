@@ -13,6 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from churn_bandit.stats.arrays import Floats
+
 TREATMENTS = ["email", "call", "discount"]
 ENGAGED, DRIFTING, GONE = range(3)
 
@@ -138,7 +140,7 @@ class Marketplace:
             truth=self.truth(),
         )
 
-    def _transitions(self) -> NDArray[np.float64]:
+    def _transitions(self) -> Floats:
         """Customer, state now, state next month."""
         drift = self._traits["drift"].to_numpy()
         transitions = np.zeros((len(drift), 3, 3))

@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from churn_bandit.stats.arrays import Floats, Mask
+
 TREATMENTS = ["email", "call", "home visit"]
 END_REASONS = {"cancelled": "deliberate", "moved": "incidental", "non-payment": "involuntary"}
 
@@ -57,12 +59,10 @@ class _Telecom:
         self.reason = np.full(customers, -1)
         self.multiplier, self.treated_in = np.ones(customers), np.zeros(customers, dtype=int)
 
-    def is_undecided(self, month: int) -> NDArray[np.bool_]:
+    def is_undecided(self, month: int) -> Mask:
         return (self.joined < month) & (self.reason < 0)
 
-    def hazard(
-        self, month: int, multiplier: NDArray[np.float64] | None = None
-    ) -> NDArray[np.float64]:
+    def hazard(self, month: int, multiplier: Floats | None = None) -> Floats:
         if multiplier is None:
             multiplier = np.where(month < self.treated_in + _EFFECT_MONTHS, self.multiplier, 1)
         is_contract_ending = (month - self.joined) % _CONTRACT_MONTHS >= _CONTRACT_MONTHS - 2
@@ -122,7 +122,7 @@ class _Telecom:
     def truth(self, today: int) -> pd.DataFrame:
         """Staying means not having left deliberately by the end of a four-month window."""
 
-        def retention(multiplier: NDArray[np.float64] | None) -> NDArray[np.float64]:
+        def retention(multiplier: Floats | None) -> Floats:
             undecided, left = np.ones(len(self.ids)), np.zeros(len(self.ids))
             for month in range(today, today + _EFFECT_MONTHS - 1):  # Later notices end too late.
                 left += undecided * self.hazard(month, multiplier)

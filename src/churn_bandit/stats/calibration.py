@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from churn_bandit.stats.arrays import Floats
 
 
 def calibration_table(
-    happened: ArrayLike, predicted: NDArray[np.float64], weights: ArrayLike = 1.0
+    happened: ArrayLike, predicted: Floats, weights: ArrayLike = 1.0
 ) -> pd.DataFrame:
     """Mean predicted and observed rate by tenth of the predictions; ties share a tenth."""
     edges = np.quantile(predicted, np.linspace(0.1, 0.9, 9))
@@ -16,9 +18,7 @@ def calibration_table(
     return sums.rename_axis("decile").reset_index()
 
 
-def calibration_error(
-    happened: ArrayLike, predicted: NDArray[np.float64], weights: ArrayLike = 1.0
-) -> float:
+def calibration_error(happened: ArrayLike, predicted: Floats, weights: ArrayLike = 1.0) -> float:
     """The mean gap between predicted and observed rates."""
     table = calibration_table(happened, predicted, weights)
     return float(

@@ -9,6 +9,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.linear_model import LogisticRegression
 
 from churn_bandit.stats import noise, splines
+from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 
 # With many rows, part of the data teaches a learner nearly as much, and longer steps do no harm.
 _MANY_ROWS = 40_000
@@ -20,7 +21,7 @@ _BEND_SIZES = [0.21, 0.14]
 _FEWEST_VALUES_TO_BEND = 5
 
 
-def assign_folds(keys: NDArray[np.uint64], seed: int) -> NDArray[np.intp]:
+def assign_folds(keys: Keys, seed: int) -> Integers:
     """Deal customers into folds of equal size."""
     folds = 5 if len(keys) <= _MANY_ROWS else 3 if len(keys) <= 3 * _MANY_ROWS else 2
     _, rank = np.unique(noise.uniform(keys, seed, "fold"), return_inverse=True)
@@ -34,11 +35,11 @@ def ridge_logistic(penalty: float, **settings: float) -> LogisticRegression:
 
 
 def fit_boosting(
-    matrix: NDArray[np.float64],
+    matrix: Floats,
     target: NDArray[Any],
-    keys: NDArray[np.uint64],
+    keys: Keys,
     seed: int,
-    weights: NDArray[np.float64] | None = None,
+    weights: Floats | None = None,
     **settings: float,
 ) -> Any:
     """Fit boosted trees, classifying an integer target, until held-out customers stop gaining."""
@@ -77,23 +78,23 @@ class AdditiveLogistic:
     """Logistic regression in which each continuous column may bend."""
 
     model: LogisticRegression
-    bends: NDArray[np.bool_]
+    bends: Mask
 
     @classmethod
-    def fit(cls, matrix: NDArray[np.float64], target: NDArray[np.intp]) -> Self:
+    def fit(cls, matrix: Floats, target: Integers) -> Self:
         spaced = matrix[:: max(1, len(matrix) // 2000)]
         bends = np.array([len(np.unique(column)) >= _FEWEST_VALUES_TO_BEND for column in spaced.T])
         model = ridge_logistic(10, max_iter=100, tol=3e-4)
         return cls(model.fit(_bent(matrix, bends), target), bends)
 
-    def decision_function(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    def decision_function(self, matrix: Floats) -> Floats:
         return self.model.decision_function(_bent(matrix, self.bends))
 
-    def predict_proba(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    def predict_proba(self, matrix: Floats) -> Floats:
         return self.model.predict_proba(_bent(matrix, self.bends))
 
 
-def _bent(matrix: NDArray[np.float64], bends: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _bent(matrix: Floats, bends: Mask) -> Floats:
     nearest = splines.nearest(matrix[:, bends])
     curves = [
         (size * curve)[nearest] for size, curve in zip(_BEND_SIZES, splines.CURVES, strict=False)

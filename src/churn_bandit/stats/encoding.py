@@ -5,8 +5,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special, stats
+
+from churn_bandit.stats.arrays import Floats, Mask
 
 # Marks a feature among the other columns of a warehouse table.
 FEATURE_PREFIX = "feature__"
@@ -25,7 +27,7 @@ def display_name(feature: str) -> str:
     return feature.removeprefix(FEATURE_PREFIX)
 
 
-def _numbers(values: pd.Series) -> NDArray[np.float64]:
+def _numbers(values: pd.Series) -> Floats:
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers.clip(-1e100, 1e100), np.nan)
 
@@ -35,14 +37,14 @@ class Curve:
     """A number, mapped through a monotone curve that is flat beyond what training saw."""
 
     feature: str
-    knots: NDArray[np.float64]
-    scores: NDArray[np.float64]
+    knots: Floats
+    scores: Floats
 
     @property
     def name(self) -> str:
         return display_name(self.feature)
 
-    def __call__(self, values: pd.Series) -> NDArray[np.float64]:
+    def __call__(self, values: pd.Series) -> Floats:
         return np.nan_to_num(np.interp(_numbers(values), self.knots, self.scores))
 
     def describe(self, score: float, is_above: bool) -> str:
@@ -66,7 +68,7 @@ class Indicator:
     def name(self) -> str:
         return f"{display_name(self.feature)} is {self.level or 'missing'}"
 
-    def __call__(self, values: pd.Series) -> NDArray[np.float64]:
+    def __call__(self, values: pd.Series) -> Floats:
         if self.level is None:
             matches = np.isnan(_numbers(values))
         else:
@@ -149,13 +151,13 @@ class Encoder:
         return [column.name for column in self.columns]
 
     @property
-    def is_continuous(self) -> NDArray[np.bool_]:
+    def is_continuous(self) -> Mask:
         return np.array(
             [isinstance(column, Curve) and len(column.knots) > 2 for column in self.columns],
             dtype=bool,
         )
 
-    def transform(self, features: pd.DataFrame) -> NDArray[np.float64]:
+    def transform(self, features: pd.DataFrame) -> Floats:
         matrix = np.empty((len(features), len(self.columns)))
         for index, column in enumerate(self.columns):
             matrix[:, index] = column(features[column.feature])

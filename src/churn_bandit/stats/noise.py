@@ -4,15 +4,17 @@ import hashlib
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from churn_bandit.stats.arrays import Floats, Keys
 
 
-def hash_ids(ids: ArrayLike) -> NDArray[np.uint64]:
+def hash_ids(ids: ArrayLike) -> Keys:
     """Return a 64-bit key for each id."""
     return pd.util.hash_array(np.asarray(ids).astype(str).astype(object), categorize=False)
 
 
-def uniform(keys: NDArray[np.uint64], *purpose: object) -> NDArray[np.float64]:
+def uniform(keys: Keys, *purpose: object) -> Floats:
     """Return one number in (0, 1) per key; different purposes give independent numbers."""
     salt = hashlib.blake2b(repr([str(part) for part in purpose]).encode(), digest_size=8)
     mixed = pd.util.hash_array(keys ^ np.uint64(int.from_bytes(salt.digest(), "little")))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import interpolate, special
+
+from churn_bandit.stats.arrays import Floats, Integers
 
 _KNOT_COUNT = 10
 # Knots sit at the quantiles of a normal this wide, a little wider than a standardised column.
@@ -20,7 +21,7 @@ GRID = np.linspace(_KNOTS[0], _KNOTS[-1], 129)
 CURVES = interpolate.CubicSpline(_KNOTS, _HEIGHTS * np.sign(_HEIGHTS[0]), bc_type="natural")(GRID).T
 
 
-def nearest(values: NDArray[np.float64]) -> NDArray[np.intp]:
+def nearest(values: Floats) -> Integers:
     """The nearest point of GRID: far quicker than interpolating."""
     steps = (values - GRID[0]) / (GRID[1] - GRID[0])
     return (steps + 0.5).clip(0, len(GRID) - 1).astype(np.intp)
@@ -31,7 +32,7 @@ class Spline:
     """A curve of one column, by its heights on GRID."""
 
     column: int
-    heights: NDArray[np.float64]
+    heights: Floats
 
-    def __call__(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    def __call__(self, matrix: Floats) -> Floats:
         return self.heights[nearest(matrix[:, self.column])]

@@ -8,9 +8,9 @@ its chance of escaping contact (Robins and Finkelstein, 2000).
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
+from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.crossfit import fit_boosting
 from churn_bandit.stats.parallel import in_parallel
 
@@ -19,9 +19,7 @@ _MAX_WEIGHT = 20.0
 _MAX_FIT_ROWS = 100_000
 
 
-def left_alone_weights(
-    history: pd.DataFrame, matrix: NDArray[np.float64], customer: NDArray[np.uint64], seed: int
-) -> NDArray[np.float64]:
+def left_alone_weights(history: pd.DataFrame, matrix: Floats, customer: Keys, seed: int) -> Floats:
     """`days_to_contact` is null unless a contact came before the outcome was settled, which
     happened after `days_to_outcome`. Contacted rows get weight 0."""
     contact = history["days_to_contact"].to_numpy(dtype=float)
@@ -35,7 +33,7 @@ def left_alone_weights(
     if is_contacted[sample].min() == is_contacted[sample].max():
         return is_left_alone.astype(float)
 
-    def fit_hazard(keep: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def fit_hazard(keep: Mask) -> Floats:
         model = fit_boosting(
             exposures[keep], is_contacted[keep], customer[row][keep], seed, learning_rate=0.2
         )
@@ -46,9 +44,7 @@ def left_alone_weights(
     return np.where(is_left_alone, np.minimum(np.exp(-log_escape), _MAX_WEIGHT), 0.0)
 
 
-def _exposures(
-    history: pd.DataFrame, contact: NDArray[np.float64]
-) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+def _exposures(history: pd.DataFrame, contact: Floats) -> tuple[Integers, Integers, Floats]:
     """Split each date's contacts into a few stages; list who was still exposed at each."""
     outcome = history["days_to_outcome"].to_numpy(dtype=float)
     exposed_rows, contacted, contexts = [], [], []

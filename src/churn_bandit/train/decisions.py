@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.encoding import Encoder
 
 # Shares of treatments are read per period; in fewer rows a share gives away a row's own arm.
@@ -24,14 +25,14 @@ class Decisions:
 
     features: pd.DataFrame
     treatments: list[str]
-    arm: NDArray[np.intp]
-    retained: NDArray[np.intp]
-    customer: NDArray[np.uint64]
+    arm: Integers
+    retained: Integers
+    customer: Keys
     day: NDArray[np.int64]
-    logged: NDArray[np.float64]
-    logged_by_arm: NDArray[np.float64]  # for issued rounds; NaN elsewhere
-    control_sampling_rate: NDArray[np.float64]
-    arm_sampling_rate: NDArray[np.float64]  # by arm: the share kept to bound the size of the fit
+    logged: Floats
+    logged_by_arm: Floats  # for issued rounds; NaN elsewhere
+    control_sampling_rate: Floats
+    arm_sampling_rate: Floats  # by arm: the share kept to bound the size of the fit
 
     @classmethod
     def from_frame(
@@ -69,7 +70,7 @@ class Decisions:
             .to_numpy(dtype=float)[:, 0],
         )
 
-    def __getitem__(self, keep: NDArray[np.bool_]) -> Self:
+    def __getitem__(self, keep: Mask) -> Self:
         by_row = {
             one.name: getattr(self, one.name)[keep]
             for one in fields(self)
@@ -85,16 +86,16 @@ class Decisions:
         return len(self.treatments) + 1
 
     @property
-    def is_issued(self) -> NDArray[np.bool_]:
+    def is_issued(self) -> Mask:
         return ~np.isnan(self.logged_by_arm[:, 0])
 
     @cached_property
-    def received(self) -> NDArray[np.float64]:
+    def received(self) -> Floats:
         """Rows by arms: 1 for the arm received."""
         return np.eye(self.arms)[self.arm]
 
     @cached_property
-    def sampling_rate(self) -> NDArray[np.float64]:
+    def sampling_rate(self) -> Floats:
         """Rows by arms: the chance that the row would be here, had it got that arm."""
         rates = np.tile(self.arm_sampling_rate, (len(self), 1))
         rates[:, 0] *= self.control_sampling_rate
@@ -105,11 +106,11 @@ class Decisions:
         return Encoder.fit(self.features, self.customer)
 
     @cached_property
-    def matrix(self) -> NDArray[np.float64]:
+    def matrix(self) -> Floats:
         return self.encoder.transform(self.features)
 
     @cached_property
-    def period(self) -> NDArray[np.intp]:
+    def period(self) -> Integers:
         """A campaign day is a period of its own; thin days are merged with the next ones."""
         _, day_index, rows = np.unique(self.day, return_inverse=True, return_counts=True)
         periods = np.zeros(len(rows), dtype=np.intp)
@@ -122,7 +123,7 @@ class Decisions:
         return periods[day_index]
 
 
-def _parse_chances(logged: pd.Series, treatments: list[str]) -> NDArray[np.float64]:
+def _parse_chances(logged: pd.Series, treatments: list[str]) -> Floats:
     """Control comes first in the log, whatever it was called; names match as they do in SQL."""
     chances = np.full((len(logged), len(treatments) + 1), np.nan)
     arms = {_name_key(name): arm for arm, name in enumerate(treatments, start=1)}

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from churn_bandit.errors import ChurnError
+from churn_bandit.stats.arrays import Integers
 from churn_bandit.stats.encoding import Encoder, display_name
 
 _MIN_ROWS, _MAX_ROWS, _MIN_MINORITY_ROWS = 200, 5000, 20
@@ -20,7 +20,7 @@ log = logging.getLogger("churn_bandit")
 
 
 def check_against_outcome(
-    encoder: Encoder, features: pd.DataFrame, churned: NDArray[np.intp], listed: Mapping[str, str]
+    encoder: Encoder, features: pd.DataFrame, churned: Integers, listed: Mapping[str, str]
 ) -> list[dict[str, object]]:
     """Nothing dates a feature that the user `listed`, so one that gives the answer is refused."""
     explained = _share_explained(encoder, features, churned)
@@ -39,7 +39,7 @@ def check_against_outcome(
 
 
 def check_against_treatment(
-    encoder: Encoder, features: pd.DataFrame, arm: NDArray[np.intp]
+    encoder: Encoder, features: pd.DataFrame, arm: Integers
 ) -> list[dict[str, object]]:
     meaning = "who was treated: few customers can be compared, or it was recorded afterwards"
     return list(_suspects(_share_explained(encoder, features, np.sign(arm)), "treatment", meaning))
@@ -53,7 +53,7 @@ def _suspects(explained: pd.Series, label: str, meaning: str) -> Iterator[dict[s
         yield {"metric": f"determines_{label}", "subject": name, "value": share, "note": note}
 
 
-def _share_explained(encoder: Encoder, rows: pd.DataFrame, label: NDArray[np.intp]) -> pd.Series:
+def _share_explained(encoder: Encoder, rows: pd.DataFrame, label: Integers) -> pd.Series:
     """Per feature, the share of the label's entropy that a small tree on it alone removes."""
     spaced = slice(None, None, 1 + len(rows) // _MAX_ROWS)
     matrix, label = encoder.transform(rows[spaced]), label[spaced]

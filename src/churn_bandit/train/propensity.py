@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import optimize, special
 
+from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.crossfit import AdditiveLogistic, assign_folds, fit_boosting
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.decisions import Decisions
@@ -24,44 +24,42 @@ _BOUNDED_MASS = 0.1
 class Propensities:
     """`by_arm` is rows by arms. `received` is for the arm each row got: logged where known."""
 
-    by_arm: NDArray[np.float64]
-    received: NDArray[np.float64]
-    is_logged: NDArray[np.bool_]
-    lower: NDArray[np.float64]
-    upper: NDArray[np.float64]
+    by_arm: Floats
+    received: Floats
+    is_logged: Mask
+    lower: Floats
+    upper: Floats
     method: Literal["clip", "trim"] = "clip"
 
-    def is_out_of_bounds(self, arm: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def is_out_of_bounds(self, arm: Integers) -> Mask:
         outside = (self.received < self.lower[arm]) | (self.received > self.upper[arm])
         return outside & ~self.is_logged
 
-    def bounded(self, arm: NDArray[np.intp]) -> NDArray[np.float64]:
+    def bounded(self, arm: Integers) -> Floats:
         """The propensity to report and weight by."""
         if self.method == "trim":
             return self.received
         clipped = np.clip(self.received, self.lower[arm], self.upper[arm])
         return np.where(self.is_logged, self.received, clipped)
 
-    def inverse(self, arm: NDArray[np.intp]) -> NDArray[np.float64]:
+    def inverse(self, arm: Integers) -> Floats:
         is_trimmed = self.is_out_of_bounds(arm) & (self.method == "trim")
         return np.where(is_trimmed, 0.0, 1 / self.bounded(arm))
 
-    def weights(self, decisions: Decisions) -> NDArray[np.float64]:
+    def weights(self, decisions: Decisions) -> Floats:
         """A row of an issued round also stands for those of its arm who were not sampled."""
         return np.where(
             decisions.is_issued, 1 / chance_of_inclusion(decisions), self.inverse(decisions.arm)
         )
 
 
-def chance_of_inclusion(decisions: Decisions) -> NDArray[np.float64]:
+def chance_of_inclusion(decisions: Decisions) -> Floats:
     """For an issued round: the chance of getting this arm, and of then being sampled."""
     chances = decisions.logged_by_arm * decisions.sampling_rate
     return np.asarray((chances * decisions.received).sum(axis=1))
 
 
-def choose_bounds(
-    decisions: Decisions, given: tuple[float, float] | None
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def choose_bounds(decisions: Decisions, given: tuple[float, float] | None) -> tuple[Floats, Floats]:
     """By default [0.05, 0.95] for two arms of similar size; wider for more, and for a rare arm."""
     if given is not None:
         return np.full(decisions.arms, given[0]), np.full(decisions.arms, given[1])
@@ -90,7 +88,7 @@ def estimate_propensities(
     return Propensities(by_arm, received, is_logged, *choose_bounds(decisions, bounds), method)
 
 
-def _issued_chances(decisions: Decisions) -> NDArray[np.float64]:
+def _issued_chances(decisions: Decisions) -> Floats:
     """The logged chances, given the rows that are here: a sample, of the arms carried out."""
     rounds = pd.DataFrame(decisions.received).groupby([decisions.day, decisions.is_issued])
     is_present = rounds.transform("max").to_numpy()
@@ -98,7 +96,7 @@ def _issued_chances(decisions: Decisions) -> NDArray[np.float64]:
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def _rescale_logged(decisions: Decisions, by_arm: NDArray[np.float64]) -> NDArray[np.float64]:
+def _rescale_logged(decisions: Decisions, by_arm: Floats) -> Floats:
     """A logged probability speaks of all customers, but only a sample of each arm was kept."""
     logged, rates = decisions.logged, decisions.sampling_rate
     others = (1 - decisions.received) * by_arm.clip(min=1e-12)
@@ -108,7 +106,7 @@ def _rescale_logged(decisions: Decisions, by_arm: NDArray[np.float64]) -> NDArra
     return np.where((rates == 1).all(axis=1), logged, rescaled)
 
 
-def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
+def _estimate(decisions: Decisions, seed: int) -> Floats:
     shares = pd.DataFrame(decisions.received).groupby(decisions.period).transform("mean").to_numpy()
     modelled = np.flatnonzero(decisions.received.sum(axis=0) >= _MIN_MODELLED_ROWS)
     folds = assign_folds(decisions.customer, seed)
@@ -122,7 +120,7 @@ def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
     )
     matrix = np.column_stack([decisions.matrix, context - context.mean(axis=0)])
 
-    def predict_fold(fold: int) -> NDArray[np.float64]:
+    def predict_fold(fold: int) -> Floats:
         train = rows & (folds != fold)
         arm = decisions.arm[train]
         linear = AdditiveLogistic.fit(matrix[train], arm)
@@ -150,16 +148,14 @@ def _estimate(decisions: Decisions, seed: int) -> NDArray[np.float64]:
     return by_arm
 
 
-def _lacks_an_arm(decisions: Decisions, folds: NDArray[np.intp], arms: NDArray[np.intp]) -> bool:
+def _lacks_an_arm(decisions: Decisions, folds: Integers, arms: Integers) -> bool:
     return any(len(np.unique(folds[decisions.arm == arm])) < 2 for arm in arms)
 
 
-def _calibrate(
-    log_ratios: NDArray[np.float64], offset: NDArray[np.float64], received: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _calibrate(log_ratios: Floats, offset: Floats, received: Floats) -> Floats:
     """The weight on each learner's departure from the plain shares: none, in a trial."""
 
-    def loss(stacking: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def loss(stacking: Floats) -> tuple[float, Floats]:
         log_odds = special.log_softmax(offset + np.tensordot(stacking, log_ratios, 1), axis=1)
         slope = np.tensordot(log_ratios, np.exp(log_odds) - received, 2)
         return -float((log_odds * received).sum()), slope

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
 from churn_bandit.errors import ChurnError
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.calibration import calibration_error
 from churn_bandit.stats.crossfit import fit_boosting, ridge_logistic
 from churn_bandit.stats.encoding import Encoder
@@ -34,12 +34,12 @@ log = logging.getLogger("churn_bandit")
 
 @dataclass(frozen=True)
 class _Rows:
-    matrix: NDArray[np.float64]
-    churned: NDArray[np.intp]
-    weights: NDArray[np.float64]
-    customer: NDArray[np.uint64]
+    matrix: Floats
+    churned: Integers
+    weights: Floats
+    customer: Keys
 
-    def __getitem__(self, keep: NDArray[np.bool_]) -> "_Rows":
+    def __getitem__(self, keep: Mask) -> "_Rows":
         return _Rows(self.matrix[keep], self.churned[keep], self.weights[keep], self.customer[keep])
 
     def has_both_outcomes(self, at_least: int) -> bool:
@@ -75,7 +75,7 @@ LEARNERS: dict[str, Callable[[_Rows, int], Any]] = {
 }
 
 
-def _log_odds(model: Any, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+def _log_odds(model: Any, matrix: Floats) -> Floats:
     return np.asarray(special.logit(model.predict_proba(matrix)[:, 1:].clip(1e-6, 1 - 1e-6)))
 
 
@@ -99,7 +99,7 @@ class Calibrated:
         rows, held_out = rows[folds < fitted_folds], held_out[folds < fitted_folds]
         return cls(models, ridge_logistic(0.01).fit(held_out, rows.churned, rows.weights))
 
-    def predict(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    def predict(self, matrix: Floats) -> Floats:
         log_odds = np.mean([_log_odds(model, matrix) for model in self.models], axis=0)
         if self.scaling is None:
             return np.asarray(special.expit(log_odds[:, 0]))
@@ -115,11 +115,11 @@ class RiskFit:
     encoder: Encoder
     calibrated: Calibrated
 
-    def predict(self, features: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, features: pd.DataFrame) -> Floats:
         return self.calibrated.predict(_with_constant(self.encoder.transform(features)))
 
 
-def _with_constant(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+def _with_constant(matrix: Floats) -> Floats:
     """scikit-learn needs a column even when no feature varies."""
     return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
 

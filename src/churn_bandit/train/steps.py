@@ -47,7 +47,7 @@ def to_decisions(past: pd.DataFrame, settings: Settings, treatments: Sequence[st
 
 
 def _stored(fit: object, past: pd.DataFrame, settings: Settings, **about: str) -> pd.DataFrame:
-    """A fit is named after what it was made from, so the same data and settings give the same id."""
+    """A fit is named after what it was made from: the same data and settings give the same id."""
     rows = pd.util.hash_pandas_object(past.sort_index(axis=1), index=False).to_numpy()
     made_from = rows.tobytes() + f"{settings.settings} {settings.product_version} {about}".encode()
     return storage.to_table(fit).assign(

@@ -1,4 +1,4 @@
-"""A fit as rows of text. skops stores data alone, and builds only the types that are listed here."""
+"""A fit as rows of text. skops stores data alone, and builds only the types listed here."""
 
 import base64
 import functools

@@ -1,4 +1,4 @@
-"""All that the library asks of a warehouse: collect a bounded table, or go through one in batches."""
+"""All that the library asks of a warehouse: collect a bounded table, or read one in batches."""
 
 import functools
 import gc

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from churn_bandit.stats import splines
+from churn_bandit.stats.arrays import Floats, Mask
 from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Predictions
 from churn_bandit.train.uplift.marginal import Prior
 from churn_bandit.train.uplift.rules import Factor, Rule, Selection
@@ -30,28 +30,28 @@ _NEAR_CERTAIN = 1e-4
 class Rows:
     """Customers as one treatment's terms see them."""
 
-    features: NDArray[np.float64]
+    features: Floats
     learnt: Predictions
     arm: int
 
     @cached_property
-    def retention(self) -> NDArray[np.float64]:
+    def retention(self) -> Floats:
         """Midway between the arms, where a shift in log-odds is nearly a straight line."""
         midway = self.learnt.retention[:, [0, self.arm]].mean(axis=1)
         return midway.clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)
 
     @cached_property
-    def slope(self) -> NDArray[np.float64]:
+    def slope(self) -> Floats:
         return self.retention * (1 - self.retention)
 
     @cached_property
-    def matrix(self) -> NDArray[np.float64]:
+    def matrix(self) -> Floats:
         """The features and risk, then the chance of churn and each learner's effect."""
         effects = self.learnt.effects[:, self.arm - 1].T
         return np.vstack([with_risk(self.features, self.learnt).T, 1 - self.retention, effects]).T
 
 
-def with_risk(features: NDArray[np.float64], learnt: Predictions) -> NDArray[np.float64]:
+def with_risk(features: Floats, learnt: Predictions) -> Floats:
     """Risk is one more column that an effect may depend on."""
     risk = -special.logit(learnt.retention.mean(axis=1).clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN))
     return np.asfortranarray(np.column_stack([features, risk]))
@@ -67,12 +67,12 @@ class Term:
     centre: float = 0.0
     is_level: bool = False
 
-    def __call__(self, rows: Rows) -> NDArray[np.float64]:
+    def __call__(self, rows: Rows) -> Floats:
         values = self.rule(rows.matrix, rows.slope)
         return values - self.centre * (rows.slope if self.rule.on_log_odds else 1)
 
 
-def evaluate(terms: list[Term], rows: Rows) -> NDArray[np.float64]:
+def evaluate(terms: list[Term], rows: Rows) -> Floats:
     return np.array([term(rows) for term in terms]).T
 
 
@@ -83,7 +83,7 @@ def prior_of(terms: list[Term]) -> Prior:
 
 
 def build_terms(
-    past: Rows, names: list[str], is_continuous: NDArray[np.bool_], found: Selection, limit: int
+    past: Rows, names: list[str], is_continuous: Mask, found: Selection, limit: int
 ) -> list[Term]:
     """About `limit` terms; where they do not all fit, the more relevant columns come first."""
     terms = _level_terms(past) + _learner_terms(past)
@@ -128,7 +128,7 @@ def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Te
     """The better supported a rule, the larger and the freer its coefficient may be."""
     rule, support = found.rules[index], found.support[index]
     level, values = Rule(rule.on_log_odds)(past.matrix, past.slope), rule(past.matrix, past.slope)
-    centre = values @ level / (level @ level)
+    centre = float(values @ level / (level @ level))
     return Term(
         f"rule {index + 1}: " + " x ".join(names[factor.column] for factor in rule.factors),
         rule,
@@ -157,7 +157,7 @@ def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[
     values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
     points = splines.nearest(values)
 
-    def curve(order: int, heights: NDArray[np.float64]) -> Term:
+    def curve(order: int, heights: Floats) -> Term:
         bend = heights - np.polyval(np.polyfit(values, heights[points], 1), splines.GRID)
         return Term(
             f"{names[column]}, curve {order}",

@@ -1,9 +1,9 @@
 """Notices that a treatment has stopped, or started, working."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, stats
 
+from churn_bandit.stats.arrays import Floats, Mask
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
 
 _FALSE_ALARM_RATE = 0.005
@@ -15,8 +15,8 @@ _PRIOR_SD = 3
 def first_day_after_change(
     weighted: WeightedDecisions,
     pseudo_outcome: PseudoOutcome,
-    effect: NDArray[np.float64],
-    slope: NDArray[np.float64],
+    effect: Floats,
+    slope: Floats,
 ) -> int | None:
     """Tests each boundary between periods for a break in the size or level of the fitted effect."""
     decisions, rows = weighted.decisions, pseudo_outcome.rows
@@ -24,7 +24,7 @@ def first_day_after_change(
     shapes = np.column_stack([effect[rows], slope[rows]])
     scaled = shapes * pseudo_outcome.precision[:, None]
 
-    def fit(side: NDArray[np.bool_]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def fit(side: Mask) -> tuple[Floats, Floats]:
         covariance = linalg.inv(scaled[side].T @ shapes[side] + np.eye(2) / _PRIOR_SD**2)
         return covariance @ scaled[side].T @ (pseudo_outcome.outcome - shapes[:, 0])[
             side

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from churn_bandit.errors import ChurnError
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.train.uplift.marginal import Marginal
 from churn_bandit.train.uplift.sampler import Trace, sample
 
@@ -32,7 +32,7 @@ class Convergence:
     draws: int
 
     @classmethod
-    def of(cls, draws: Trace, bases: list[NDArray[np.float64]]) -> Self:
+    def of(cls, draws: Trace, bases: list[Floats]) -> Self:
         from arviz_stats.base import array_stats  # Slow to import, like bambi.
 
         ends = np.cumsum([basis.shape[1] for basis in bases])[:-1]
@@ -64,7 +64,7 @@ class Convergence:
 
 def sample_until_converged(
     marginal: Marginal,
-    bases: list[NDArray[np.float64]],
+    bases: list[Floats],
     seed: int,
 ) -> tuple[Trace, Convergence]:
     """`bases` holds each treatment's terms for some customers."""

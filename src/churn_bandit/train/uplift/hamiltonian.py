@@ -6,11 +6,11 @@ PyMC's own would first compile the gradient, which takes three times as long as 
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pymc.step_methods.arraystep import BlockedStep
 from scipy import sparse
 from scipy.linalg import blas
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.train.uplift.marginal import Marginal
 
 _PATH_LENGTH, _MOST_LEAPFROGS = 3.5, 100
@@ -18,14 +18,12 @@ _FIRST_STEP_SIZE, _ADAPTATION_RATE, _JITTER = 0.1, 0.1, (0.6, 1.2)
 _START_SPREAD = 0.5
 _DIVERGENT_ENERGY = 1000
 
-Vector = NDArray[np.float64]
-
 
 class Potential:
     """Minus the log posterior of the hyperparameters, followed by the standardised coefficients.
 
-    A coefficient is centred where the data outweigh its prior and non-centred elsewhere. That leaves
-    no funnel, and gives every coordinate about unit spread.
+    A coefficient is centred where the data outweigh its prior and non-centred elsewhere. That
+    leaves no funnel, and gives every coordinate about unit spread.
     """
 
     def __init__(self, marginal: Marginal) -> None:
@@ -34,19 +32,19 @@ class Potential:
         self.loadings = sparse.csr_array(marginal.prior.loadings)
         self.transposed, self.hypers = self.loadings.T.tocsr(), self.loadings.shape[1]
 
-    def units(self, hyper: Vector) -> tuple[Vector, Vector]:
+    def units(self, hyper: Floats) -> tuple[Floats, Floats]:
         """Each coefficient's unit, and the prior's share of its precision."""
         scale = self.scale * np.exp(self.loadings @ hyper)
         share = 1 / (1 + scale * scale * self.precision)
         return scale * np.sqrt(share), share
 
-    def __call__(self, position: Vector) -> float:
+    def __call__(self, position: Floats) -> float:
         hyper, standard = position[: self.hypers], position[self.hypers :]
         unit, share = self.units(hyper)
         fit = (standard * unit) @ (self.gram @ (standard * unit) - 2 * self.moment)
         return float(hyper @ hyper + standard**2 @ share - np.log(share).sum() + fit) / 2
 
-    def gradient(self, position: Vector) -> Vector:
+    def gradient(self, position: Floats) -> Floats:
         hyper, standard = position[: self.hypers], position[self.hypers :]
         unit, share = self.units(hyper)
         of_fit = unit * (blas.dsymv(1, self.gram, standard * unit) - self.moment)
@@ -56,7 +54,7 @@ class Potential:
 
 
 class HamiltonianStep(BlockedStep):
-    stats_dtypes_shapes: ClassVar = {"diverging": (bool, [])}
+    stats_dtypes_shapes: ClassVar[dict[str, Any]] = {"diverging": (bool, [])}
 
     def __init__(self, vars: list[Any], marginal: Marginal, target_accept: float) -> None:
         self.vars, self.target_accept = vars, target_accept
@@ -83,7 +81,7 @@ class HamiltonianStep(BlockedStep):
             momentum -= (kick := size * potential.gradient(position))
         momentum += kick / 2
         error = np.nan_to_num(potential(position) + momentum @ momentum / 2 - energy, nan=np.inf)
-        acceptance = np.exp(-max(error, 0))
+        acceptance = np.exp(-np.maximum(error, 0))
         if self.tune:
             self.step_size *= np.exp(_ADAPTATION_RATE * (acceptance - self.target_accept))
         if rng.random() < acceptance:

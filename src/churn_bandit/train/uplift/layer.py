@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
 from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
@@ -28,11 +28,11 @@ class Posterior:
     """One treatment's terms and the moments of their coefficients."""
 
     terms: list[Term]
-    mean: NDArray[np.float64]
-    covariance: NDArray[np.float64]
+    mean: Floats
+    covariance: Floats
     lack_of_fit: float  # a variance, per unit of slope
 
-    def at(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def at(self, rows: Rows) -> tuple[Floats, Floats]:
         """The effect's mean and variance."""
         basis = evaluate(self.terms, rows)
         variance = (basis @ self.covariance * basis).sum(axis=1)
@@ -76,7 +76,7 @@ class Regression:
         """With the hyperparameters at their mode and not sampled, which leaves a closed form."""
         return self._split(self.marginal.mode.mean, self.marginal.mode.covariance)
 
-    def _split(self, mean: NDArray[np.float64], covariance: NDArray[np.float64]) -> list[Posterior]:
+    def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:
         posteriors, start = [], 0
         for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
             own = slice(start, start := start + len(terms))

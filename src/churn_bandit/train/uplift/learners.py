@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, special
 
+from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.crossfit import AdditiveLogistic, assign_folds, fit_boosting, ridge_logistic
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.decisions import Decisions
@@ -27,8 +27,8 @@ _MIN_LEARNER_ROWS = 100
 
 @dataclass(frozen=True)
 class Predictions:
-    retention: NDArray[np.float64]  # row, arm
-    effects: NDArray[np.float64]  # row, treatment, learner
+    retention: Floats  # row, arm
+    effects: Floats  # row, treatment, learner
 
     def __getitem__(self, rows: Any) -> "Predictions":
         return Predictions(self.retention[rows], self.effects[rows])
@@ -41,7 +41,7 @@ class RetentionModel:
     additive: AdditiveLogistic
     trees: Any
 
-    def log_odds(self, matrix: NDArray[np.float64], arms: int) -> NDArray[np.float64]:
+    def log_odds(self, matrix: Floats, arms: int) -> Floats:
         """Row, arm, model."""
         inputs = _with_arm(matrix, np.zeros(len(matrix), dtype=np.intp), arms)
         shifts = self.additive.model.coef_[0, matrix.shape[1] : matrix.shape[1] + arms]
@@ -53,13 +53,11 @@ class RetentionModel:
         return np.stack([additive, trees], axis=2)
 
 
-def _with_arm(matrix: NDArray[np.float64], arm: NDArray[np.intp], arms: int) -> NDArray[np.float64]:
+def _with_arm(matrix: Floats, arm: Integers, arms: int) -> Floats:
     return np.column_stack([matrix, np.eye(arms)[arm]])
 
 
-def _extended(
-    matrix: NDArray[np.float64], rules: list[Rule], era: NDArray[np.intp], eras: int
-) -> NDArray[np.float64]:
+def _extended(matrix: Floats, rules: list[Rule], era: Integers, eras: int) -> Floats:
     """The features, the rules found in retention, and the era, which absorbs seasons and trends."""
     # Rules run from 0 to 1; stretched, they have about the spread of a feature.
     found = [3 * rule(matrix, np.ones(len(matrix))) for rule in rules]
@@ -93,9 +91,9 @@ class Learners:
     rules: list[Rule]
     retention: list[RetentionModel]
     effects: list[list[Any]]
-    blend: NDArray[np.float64]
+    blend: Floats
     # Fold, treatment, learner. A fold's mean effect moves against that of the rows it has not seen.
-    centres: NDArray[np.float64]
+    centres: Floats
     eras: int
     seed: int
 
@@ -108,7 +106,7 @@ class Learners:
         effects = _by_fold(folds, matrix, lambda k, x: _predict_effects(self.effects[k], x))
         return _predictions(log_odds, self.blend, effects, self.centres[folds])
 
-    def predict(self, matrix: NDArray[np.float64]) -> Predictions:
+    def predict(self, matrix: Floats) -> Predictions:
         """The folds' average, as of the latest era."""
         dated = _extended(matrix, self.rules, np.full(len(matrix), self.eras - 1), self.eras)
         arms = len(self.effects[0]) + 1
@@ -118,31 +116,31 @@ class Learners:
         return _predictions(log_odds, self.blend, effects, centre)
 
 
-def _dated(decisions: Decisions, rules: list[Rule]) -> NDArray[np.float64]:
+def _dated(decisions: Decisions, rules: list[Rule]) -> Floats:
     periods = decisions.period.max() + 1
     eras = min(periods, _MAX_ERAS)
     return _extended(decisions.matrix, rules, decisions.period * eras // periods, eras)
 
 
 def _by_fold(
-    folds: NDArray[np.intp],
-    matrix: NDArray[np.float64],
-    predict: Callable[[int, NDArray[np.float64]], NDArray[np.float64]],
-) -> NDArray[np.float64]:
+    folds: Integers,
+    matrix: Floats,
+    predict: Callable[[int, Floats], Floats],
+) -> Floats:
     parts = in_parallel(lambda fold: predict(fold, matrix[folds == fold]), range(folds.max() + 1))
     return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
 
 
-def _predict_effects(models: list[Any], matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+def _predict_effects(models: list[Any], matrix: Floats) -> Floats:
     return np.column_stack(
         [np.zeros(len(matrix)) if model is None else model.predict(matrix) for model in models]
     )
 
 
 def _predictions(
-    log_odds: NDArray[np.float64],
-    blend: NDArray[np.float64],
-    r_learner: NDArray[np.float64],
+    log_odds: Floats,
+    blend: Floats,
+    r_learner: Floats,
     centre: Any = 0,
 ) -> Predictions:
     trees = special.expit(log_odds[:, :, 1])
@@ -200,11 +198,11 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
     return learners, _predictions(log_odds, blend, r_learner, centres[folds])
 
 
-def _blend(log_odds: NDArray[np.float64], retained: NDArray[np.intp]) -> NDArray[np.float64]:
+def _blend(log_odds: Floats, retained: Integers) -> Floats:
     """An intercept, then a weight per model that is never negative."""
     design = np.column_stack([np.ones(len(retained)), log_odds])
 
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def loss(weights: Floats) -> tuple[float, Floats]:
         blended = design @ weights
         slope = design.T @ (special.expit(blended) - retained)
         return float((np.logaddexp(0, blended) - retained * blended).sum()), slope

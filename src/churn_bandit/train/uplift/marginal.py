@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, optimize
+
+from churn_bandit.stats.arrays import Floats
 
 _MODE_STEPS = 15
 _MODE_REACH = 4
@@ -21,35 +22,35 @@ class Prior:
     Terms that load on the same h shrink together, and the data decide how far.
     """
 
-    scale: NDArray[np.float64]
-    loadings: NDArray[np.float64]
+    scale: Floats
+    loadings: Floats
 
 
 @dataclass(frozen=True)
 class Mode:
     """The likeliest hyperparameters, and the coefficients' posterior there."""
 
-    hyper: NDArray[np.float64]
-    mean: NDArray[np.float64]
-    covariance: NDArray[np.float64]
+    hyper: Floats
+    mean: Floats
+    covariance: Floats
 
 
 @dataclass(frozen=True)
 class Marginal:
     """From X'WX and X'Wy."""
 
-    gram: NDArray[np.float64]
-    moment: NDArray[np.float64]
+    gram: Floats
+    moment: Floats
     prior: Prior
 
-    def _solve(self, hyper: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+    def _solve(self, hyper: Floats) -> tuple[Floats, ...]:
         """Each term's prior sd and, in those units, the mean and a root of the covariance."""
         scale = self.prior.scale * np.exp(self.prior.loadings @ hyper)
         precision = np.eye(len(scale)) + self.gram * np.outer(scale, scale)
         root, _ = linalg.lapack.dtrtri(linalg.cholesky(precision))
         return scale, root @ ((scale * self.moment) @ root), root
 
-    def _loss(self, hyper: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def _loss(self, hyper: Floats) -> tuple[float, Floats]:
         scale, mean, root = self._solve(hyper)
         loss = (hyper @ hyper - mean @ (scale * self.moment)) / 2 - np.log(root.diagonal()).sum()
         return float(loss), hyper + (1 - mean**2 - (root**2).sum(axis=1)) @ self.prior.loadings

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.crossfit import fit_boosting
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
@@ -46,7 +46,7 @@ class Overlap:
 
         return cls(in_parallel(fit_arm, range(1, decisions.arms)))
 
-    def missing(self, matrix: NDArray[np.float64], arm: int) -> NDArray[np.float64]:
+    def missing(self, matrix: Floats, arm: int) -> Floats:
         """From 0, where enough customers like these were comparable, to 1, where none were."""
         model = self.models[arm - 1]
         comparable = (

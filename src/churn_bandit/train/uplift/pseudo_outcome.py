@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.train.decisions import UNDATED, Decisions
 from churn_bandit.train.propensity import Propensities, chance_of_inclusion
 
@@ -26,20 +26,20 @@ class WeightedDecisions:
     """Past decisions, with the propensities and weights under which they are analysed."""
 
     decisions: Decisions
-    chance: NDArray[np.float64]  # row, arm
-    # Turns weighting by 1 / `chance` into weighting by churn_propensity_weights. The two differ where
-    # a propensity is clipped, or is logged and depends on things that no feature shows.
-    correction: NDArray[np.float64]
+    chance: Floats  # row, arm
+    # Turns weighting by 1 / `chance` into weighting by churn_propensity_weights. The two differ
+    # where a propensity is clipped, or is logged and depends on things that no feature shows.
+    correction: Floats
     # How much a row counts: less with age, and less when customers recur.
-    discount: NDArray[np.float64]
-    lower: NDArray[np.float64]  # by arm: the least chance that allows a comparison
+    discount: Floats
+    lower: Floats  # by arm: the least chance that allows a comparison
 
     @classmethod
     def of(
         cls,
         decisions: Decisions,
         propensities: Propensities,
-        weights: NDArray[np.float64] | None = None,
+        weights: Floats | None = None,
     ) -> "WeightedDecisions":
         chance, is_logged = propensities.by_arm, propensities.is_logged
         own = chance[np.arange(len(decisions)), decisions.arm]
@@ -58,10 +58,10 @@ class WeightedDecisions:
         return weighted.restricted_to(is_inside | is_logged[:, None])
 
     @cached_property
-    def weight(self) -> NDArray[np.float64]:
+    def weight(self) -> Floats:
         return self.correction * self.discount
 
-    def among(self, is_kept: NDArray[np.bool_]) -> "WeightedDecisions":
+    def among(self, is_kept: Mask) -> "WeightedDecisions":
         """Give the other rows no weight, so that they can grade a fit."""
         return replace(self, correction=self.correction * is_kept)
 
@@ -70,7 +70,7 @@ class WeightedDecisions:
         first_days = [changes.get(arm, -np.inf) for arm in range(self.decisions.arms)]
         return self.restricted_to(self.decisions.day[:, None] >= first_days) if changes else self
 
-    def restricted_to(self, is_kept: NDArray[np.bool_]) -> "WeightedDecisions":
+    def restricted_to(self, is_kept: Mask) -> "WeightedDecisions":
         """Leave out some arms for some rows. The chances of the others are then conditional."""
         chance = self.chance * is_kept
         return replace(
@@ -80,9 +80,7 @@ class WeightedDecisions:
         )
 
 
-def outcome_variance(
-    chance: NDArray[np.float64], retention: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def outcome_variance(chance: Floats, retention: Floats) -> Floats:
     """Averaged over arms, so that a weight never depends on the arm received."""
     variance = (chance * retention * (1 - retention)).sum(axis=1)
     return (1 - _POOLED_SHARE) * variance + _POOLED_SHARE * max(float(variance.mean()), 1e-3)
@@ -90,12 +88,12 @@ def outcome_variance(
 
 @dataclass(frozen=True)
 class PseudoOutcome:
-    rows: NDArray[np.intp]
-    outcome: NDArray[np.float64]
-    precision: NDArray[np.float64]
+    rows: Integers
+    outcome: Floats
+    precision: Floats
 
     @classmethod
-    def of(cls, weighted: WeightedDecisions, retention: NDArray[np.float64], arm: int) -> Self:
+    def of(cls, weighted: WeightedDecisions, retention: Floats, arm: int) -> Self:
         pair = [0, arm]
         total = weighted.chance[:, pair].sum(axis=1)
         is_open = (weighted.chance[:, 0] > 0) & (total > weighted.chance[:, 0])

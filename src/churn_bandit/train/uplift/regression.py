@@ -1,13 +1,13 @@
 """Sufficient statistics of the transformed-outcome regression, for all treatments at once.
 
 retained - expected = sum over treatments of (received - propensity) * effect + noise. With one
-treatment this is the weighted regression of the pseudo-outcome; with more, shared controls count once.
+treatment this is the pseudo-outcome's weighted regression; with more, shared controls count once.
 """
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.train.uplift.basis import Rows, Term, evaluate
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.pseudo_outcome import (
@@ -19,7 +19,7 @@ from churn_bandit.train.uplift.pseudo_outcome import (
 _BATCH = 8000
 
 
-def design_effect(weighted: WeightedDecisions, retention: NDArray[np.float64]) -> float:
+def design_effect(weighted: WeightedDecisions, retention: Floats) -> float:
     """By how much recurring customers and uneven weights inflate the variance of a mean effect."""
     actual = nominal = 1e-12
     for arm in range(1, weighted.decisions.arms):
@@ -36,7 +36,7 @@ def design_effect(weighted: WeightedDecisions, retention: NDArray[np.float64]) -
 
 def sufficient_statistics(
     weighted: WeightedDecisions, learnt: Predictions, terms: list[list[Term]]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+) -> tuple[Floats, Floats]:
     """X'WX and X'Wy."""
     decisions, chance = weighted.decisions, weighted.chance
     root = np.sqrt(weighted.weight / outcome_variance(chance, learnt.retention))

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.splines import Spline
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome
 
@@ -30,10 +30,10 @@ class Factor:
     """A piecewise-linear function of one column or, without knots, the column itself."""
 
     column: int
-    knots: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
-    heights: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    knots: Floats = field(default_factory=lambda: np.empty(0))
+    heights: Floats = field(default_factory=lambda: np.empty(0))
 
-    def __call__(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    def __call__(self, matrix: Floats) -> Floats:
         values = matrix[:, self.column]
         return np.interp(values, self.knots, self.heights) if len(self.knots) else values
 
@@ -45,9 +45,7 @@ class Rule:
     on_log_odds: bool
     factors: tuple[Factor | Spline, ...] = ()
 
-    def __call__(
-        self, matrix: NDArray[np.float64], slope: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
+    def __call__(self, matrix: Floats, slope: Floats) -> Floats:
         values = slope if self.on_log_odds else np.ones(len(matrix))
         for factor in self.factors:
             values = values * factor(matrix)
@@ -62,13 +60,13 @@ class Dictionary:
     """Every shape of every column, as heights over bins, so one pass over rows scores them all."""
 
     factors: list[Factor]
-    columns: NDArray[np.intp]
-    log_prior: NDArray[np.float64]  # of a shape, among its column's
+    columns: Integers
+    log_prior: Floats  # of a shape, among its column's
     bins: sparse.csr_array  # row, bin
     heights: sparse.csr_array  # factor, bin
 
     @classmethod
-    def of(cls, matrix: NDArray[np.float64]) -> Self:
+    def of(cls, matrix: Floats) -> Self:
         factors, priors, bins, blocks, offset = [], [], [], [], 0
         for column, values in enumerate(matrix.T):
             edges = np.quantile(values, np.arange(1, _BINS) / _BINS, method="lower")
@@ -93,7 +91,7 @@ class Dictionary:
             sparse.csr_array(sparse.block_diag(blocks)),
         )
 
-    def blend(self, column: int, weights: NDArray[np.float64]) -> Factor:
+    def blend(self, column: int, weights: Floats) -> Factor:
         """A weighted sum of a column's shapes, rescaled to run from 0 to 1."""
         own = np.flatnonzero(self.columns == column)
         heights = weights[own] @ np.array([self.factors[index].heights for index in own])
@@ -101,7 +99,7 @@ class Dictionary:
         return Factor(column, self.factors[own[0]].knots, heights)
 
 
-def _shapes(knots: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+def _shapes(knots: Floats) -> list[Floats]:
     """Families, each as likely as the next: the line, steps, ramps and kinks, troughs and bumps."""
     if len(knots) <= 2:
         return [knots[None]]
@@ -121,7 +119,7 @@ class Selection:
     rules: list[Rule]
     # Per rule: the log-odds that it is real. Per column: the same for its best showing alone.
     support: list[float]
-    relevance: NDArray[np.float64]
+    relevance: Floats
 
 
 class _Search:
@@ -130,8 +128,8 @@ class _Search:
     def __init__(
         self,
         dictionary: Dictionary,
-        matrix: NDArray[np.float64],
-        slope: NDArray[np.float64],
+        matrix: Floats,
+        slope: Floats,
         pseudo_outcome: PseudoOutcome,
     ) -> None:
         self.dictionary = dictionary
@@ -143,9 +141,9 @@ class _Search:
         self.root = np.sqrt(pseudo_outcome.precision)
         self.residual = self.root * pseudo_outcome.outcome
         self.span = np.empty((len(self.root), 0))
-        self.parents: dict[Rule, tuple[NDArray[np.float64], ...]] = {}
+        self.parents: dict[Rule, tuple[Floats, ...]] = {}
 
-    def direction(self, rule: Rule) -> NDArray[np.float64]:
+    def direction(self, rule: Rule) -> Floats:
         """What the rule adds to the fit: a unit vector, or zero."""
         values = self.root * rule(self.matrix, self.slope)
         new = values - self.span @ (self.span.T @ values)
@@ -174,7 +172,7 @@ class _Search:
             self.adopt(side)
         return sides
 
-    def weigh(self, parent: Rule) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def weigh(self, parent: Rule) -> tuple[Floats, Floats]:
         """Per column, a log Bayes factor over its shapes; per shape, its weight in a blend."""
         values, centre, spread = self.parents[parent]
         columns, score = self.dictionary.columns, values * self.residual
@@ -195,8 +193,8 @@ class _Search:
 
 def find_rules(
     dictionary: Dictionary,
-    matrix: NDArray[np.float64],
-    slope: NDArray[np.float64],
+    matrix: Floats,
+    slope: Floats,
     pseudo_outcome: PseudoOutcome,
     limit: int,
 ) -> Selection:

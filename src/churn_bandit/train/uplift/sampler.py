@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.parallel import quiet_serial_libraries
 from churn_bandit.train.uplift.marginal import Marginal, Prior
 
@@ -21,13 +21,11 @@ _TUNING_DRAWS = 200
 
 @dataclass(frozen=True)
 class Trace:
-    coefficients: NDArray[np.float64]  # chain, draw, term
+    coefficients: Floats  # chain, draw, term
     divergences: int
 
 
-def compress(
-    gram: NDArray[np.float64], moment: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def compress(gram: Floats, moment: Floats) -> tuple[Floats, Floats]:
     """Return a square design and response of unit noise with these sufficient statistics."""
     eigenvalues, vectors = np.linalg.eigh(gram)
     is_informed = eigenvalues > 1e-12 * max(eigenvalues.max(), 1.0)
@@ -35,7 +33,7 @@ def compress(
     return (vectors * roots * is_informed).T, is_informed * (vectors.T @ moment) / roots
 
 
-def bambi_model(design: NDArray[np.float64], response: NDArray[np.float64], prior: Prior) -> Any:
+def bambi_model(design: Floats, response: Floats, prior: Prior) -> Any:
     """`response ~ Normal(design @ coefficients, 1)`"""
     import bambi  # Takes seconds, so only a fit pays for it.
     import pymc

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeRegressor
 
 from churn_bandit.stats import noise
+from churn_bandit.stats.arrays import Floats, Keys, Mask
 from churn_bandit.stats.encoding import Encoder
 from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.layer import Regression
@@ -18,7 +19,7 @@ _TREE_ROWS = 5000
 _LEAST_SHARE = 0.08
 
 
-def measures_segments(customers: NDArray[np.uint64], seed: int) -> NDArray[np.bool_]:
+def measures_segments(customers: Keys, seed: int) -> Mask:
     """Half the customers shape the segments, so that the others can measure them."""
     return noise.uniform(customers, seed, "segments") < 0.5
 
@@ -45,7 +46,7 @@ class Segments:
             trees.append(tree.fit(decisions.matrix[spaced], uplift))
         return cls(trees, [_name_nodes(tree.tree_, decisions.encoder) for tree in trees])
 
-    def of(self, matrix: NDArray[np.float64], arm: int) -> NDArray[np.object_]:
+    def of(self, matrix: Floats, arm: int) -> NDArray[np.object_]:
         return np.array(self.names[arm - 1], dtype=object)[self.trees[arm - 1].apply(matrix)]
 
 

@@ -119,10 +119,16 @@ def test_the_policy_that_is_graded_is_the_one_that_issues(trained):
 
 
 def test_the_fit_reads_the_weights_table(trained):
-    before = trained.table("churn_uplift_posteriors")["uplift_sd"].mean()
-    trained.execute("update churn_propensity_weights set weight = 0 where decision_id % 4 > 0")
+    """Without the treated who stayed, every treatment looks harmful."""
+    trained.execute("""
+        update churn_propensity_weights set weight = 0 where decision_id in (
+            select decision_id from main_churn_work.churn_uplift_training
+            where retained = 1 and treatment <> 'control'
+        )
+    """)
+    assert trained.table("churn_uplift_posteriors")["uplift_mean"].mean() > -0.05
     trained.run("churn_uplift_fit churn_uplift_posteriors", **APRIL)
-    assert trained.table("churn_uplift_posteriors")["uplift_sd"].mean() > 1.1 * before
+    assert trained.table("churn_uplift_posteriors")["uplift_mean"].mean() < -0.2
 
 
 def test_a_contact_on_a_rounds_date_adds_no_rows(project):

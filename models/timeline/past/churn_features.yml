@@ -1,7 +1,7 @@
 models:
   - name: churn_features
     description: >
-      One row per active client and reference date. A feature whose input column is absent is left
+      One row per active client and reference date, as of the last training. A feature whose input column is absent is left
       out.
     data_tests:
       - churn_grain:

@@ -14,7 +14,7 @@ from churn_bandit.stats.arrays import Floats, Integers
 SMALL_ROUND = 200
 _COUNTED_REPLAYS = 600
 _PRICED_CELLS = 300_000
-_MOST_PRICINGS = 24
+_MOST_PRICINGS = 80
 # The grid spans this many standard deviations either way, with about this many knots in all.
 _GRID_REACH, _GRID_KNOTS = 4, 36
 _GRID_CELLS = 4_000_000

@@ -35,8 +35,8 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
     measured = measure(weighted, learnt.retention).assign(
         measures_segment=np.tile(measures_segments(decisions.customer, seed), len(fit.treatments))
     )
-    held_out = measured.join(
-        predicted.set_index("treatment", append=True), [measured.index, "treatment"]
+    held_out = measured.rename_axis("row").merge(
+        predicted.rename_axis("row"), on=["row", "treatment"]
     )
     # Where history holds no fair comparison, the prediction stands in.
     treated = held_out["retention_if_untreated"] + held_out["uplift_mean"]

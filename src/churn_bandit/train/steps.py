@@ -154,4 +154,6 @@ def train_uplift(
     log.info("fitting uplift on %s past decisions", f"{len(past):,}")
     weighted = read_weighted(past, collect(arms)["treatment"], settings, propensities, weights)
     fit = fit_uplift(weighted, settings.seed)
-    yield _stored(fit, past, settings, treatments=json.dumps(fit.treatments))
+    yield _stored(
+        fit, past.assign(weight=weighted.weight), settings, treatments=json.dumps(fit.treatments)
+    )

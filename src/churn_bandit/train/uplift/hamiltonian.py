@@ -83,7 +83,7 @@ class HamiltonianStep(BlockedStep):
         error = np.nan_to_num(potential(position) + momentum @ momentum / 2 - energy, nan=np.inf)
         acceptance = np.exp(-np.maximum(error, 0))
         if self.tune:
-            self.step_size *= np.exp(_ADAPTATION_RATE * (acceptance - self.target_accept))
+            self.step_size *= float(np.exp(_ADAPTATION_RATE * (acceptance - self.target_accept)))
         if rng.random() < acceptance:
             self.position = position
         hyper, standard = np.split(self.position, [potential.hypers])

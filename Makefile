@@ -38,8 +38,9 @@ lint: install
 	mkdir -p target
 	CHURN_DUCKDB_PATH=target/lint.duckdb $(BIN)/sqlfluff lint models analyses
 
+# causalml's generator depends on the order of a set.
 bench-uplift: .venv-bench/.installed
-	.venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
+	PYTHONHASHSEED=0 .venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
 
 bench-loop: install
 	$(BIN)/python -m benchmarks.loop

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.harness import Project
 from tests.postgres import PostgresProject, binaries, running_server
+from tests.rounds import MARCH, ROUND, small_shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -37,3 +38,21 @@ def postgres(tmp_path, server):
 @pytest.fixture(params=["project", "postgres"], ids=["duckdb", "postgres"])
 def warehouse(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def previewed_on_duckdb(tmp_path_factory):
+    return small_shop(Project(tmp_path_factory.mktemp("shop"))).run(ROUND, **MARCH)
+
+
+@pytest.fixture(scope="session")
+def previewed_on_postgres(tmp_path_factory, server):
+    shop = small_shop(PostgresProject(tmp_path_factory.mktemp("shop"), server)).run(ROUND, **MARCH)
+    shop.keep_as_template()
+    return shop
+
+
+@pytest.fixture(params=["duckdb", "postgres"])
+def previewed(request, tmp_path):
+    """The small shop, with a preview of March."""
+    return request.getfixturevalue(f"previewed_on_{request.param}").copy(tmp_path)

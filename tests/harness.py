@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -41,6 +42,13 @@ class Project:
 
     def connect(self):
         return closing(duckdb.connect(self.environment["CHURN_DUCKDB_PATH"]))
+
+    def copy(self, folder):
+        """Another project, with all that this one has built."""
+        other = Project(folder)
+        other.inputs = dict(self.inputs)
+        shutil.copy(self.folder / "warehouse.duckdb", folder)
+        return other
 
     def load(self, **tables):
         for name, frame in tables.items():

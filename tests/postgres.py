@@ -66,13 +66,25 @@ class PostgresProject(Project):
 
     target, schema = "postgres", "public"
 
-    def __init__(self, folder, server, **options):
-        super().__init__(folder, **options)
+    def __init__(self, folder, server, template="template1"):
+        super().__init__(folder)
         self.server, self.database = server, "warehouse"
         with closing(server()) as connection:
             self.port = connection.info.port
             connection.cursor().execute(f"drop database if exists {self.database} with (force)")
-            connection.cursor().execute(f"create database {self.database} owner {USER}")
+            connection.cursor().execute(
+                f"create database {self.database} owner {USER} template {template}"
+            )
+
+    def copy(self, folder):
+        other = PostgresProject(folder, self.server, template=self.database)
+        other.inputs = dict(self.inputs)
+        return other
+
+    def keep_as_template(self):
+        with closing(self.server()) as connection:
+            connection.cursor().execute(f"alter database {self.database} rename to built")
+        self.database = "built"
 
     @property
     def environment(self):

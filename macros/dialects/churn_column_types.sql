@@ -3,15 +3,15 @@
     {{ return(adapter.dispatch('churn_column_types', 'churn_bandit')(relation) if execute else {}) }}
 {% endmacro %}
 
-{# Asked about a table that does not exist, dbt-duckdb silently rolls back the open transaction. #}
+{# Asked about a table that does not exist, dbt-duckdb's own macro silently rolls back the open transaction. #}
 {% macro default__churn_column_types(relation) %}
     {% set exists = run_query(
         'select 1 from system.information_schema.tables where lower(table_name) = lower(' ~ churn_text(relation.identifier)
         ~ ') and lower(table_schema) = lower(' ~ churn_text(relation.schema)
         ~ ') and lower(table_catalog) = lower(' ~ churn_text(relation.database) ~ ')'
     ).rows %}
-    {% set columns = adapter.get_columns_in_relation(relation) if exists else [] %}
-    {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='dtype')))) }}
+    {% set columns = run_query('describe ' ~ relation.render()).columns if exists %}
+    {{ return(dict(zip(columns[0].values(), columns[1].values())) if exists else {}) }}
 {% endmacro %}
 
 {# dbt asks information_schema, which leaves out materialized views. #}

@@ -9,11 +9,10 @@ from tests.rounds import (
     DECIDE,
     LOG,
     MARCH,
-    ROUND,
     SEND_LIST,
     contacts_for,
     everyone,
-    small_shop,
+    on_duckdb,
     treated,
 )
 from tests.samples import CATALOGUE
@@ -22,12 +21,12 @@ SIGNED_UP = pd.Timestamp("2024-01-01")
 LATELY = pd.Timestamp("2025-03-01 05:00")
 
 
-def test_the_send_list_follows_the_newest_data_and_the_log_does_not(warehouse):
+def test_the_send_list_follows_the_newest_data_and_the_log_does_not(previewed):
     people = everyone().assign(valid_from=SIGNED_UP, IsContactable=True)
     listed = everyone().assign(treatment="call")
     nobody = contacts_for(listed.assign(priority=1), "2025-03-01").head(0)
-    shop = small_shop(warehouse).load(customers=people, eligibility=listed, contacts=nobody)
-    log = shop.run(ROUND, issue=True, **MARCH).table(LOG)
+    shop = previewed.load(customers=people, eligibility=listed, contacts=nobody)
+    log = shop.run(DECIDE, issue=True, **MARCH).table(LOG)
     issued = shop.table(SEND_LIST)
     assert issued["customer_id"].tolist() == treated(log)["customer_id"].tolist()
     assert set(issued["send_by"]) == {pd.Timestamp("2025-03-31")}
@@ -75,10 +74,11 @@ def test_the_send_list_follows_the_newest_data_and_the_log_does_not(warehouse):
     assert "issued with churn_inputs.customers" in shop.refusal(SEND_LIST)
 
 
-def test_a_new_round_leaves_out_whoever_has_opted_out_or_is_deleted(project):
+@on_duckdb
+def test_a_new_round_leaves_out_whoever_has_opted_out_or_is_deleted(previewed):
     people = everyone().assign(valid_from=SIGNED_UP)
-    shop = small_shop(project).load(customers=people)
-    audience = shop.run(ROUND, **MARCH).table("churn_assignments")["customer_id"]
+    shop = previewed.load(customers=people)
+    audience = shop.table("churn_assignments")["customer_id"]
     gone = people["customer_id"].isin(audience[::2])
     closed = pd.Series(LATELY, people.index).where(gone)
     later = people[gone].assign(valid_from=LATELY)
@@ -105,16 +105,18 @@ def test_a_new_round_leaves_out_whoever_has_opted_out_or_is_deleted(project):
         ("treatments", "No treatment is on offer"),
     ],
 )
-def test_an_input_that_failed_to_load_lets_nobody_through(project, name, message):
+@on_duckdb
+def test_an_input_that_failed_to_load_lets_nobody_through(previewed, name, message):
     table = CATALOGUE if name == "treatments" else everyone().assign(treatment="call")
-    shop = small_shop(project).load(**{name: table.head(0)})
-    assert treated(shop.run(ROUND, **MARCH).table("churn_assignments")).empty
+    shop = previewed.load(**{name: table.head(0)})
+    assert treated(shop.run(DECIDE, **MARCH).table("churn_assignments")).empty
     assert message in shop.refusal(LOG, issue=True, **MARCH)
     assert shop.table(LOG).empty
 
 
 @pytest.mark.parametrize("hard_deletes", ["invalidate", "new_record"])
-def test_a_real_snapshot_with_its_own_column_names(project, hard_deletes):
+@on_duckdb
+def test_a_real_snapshot_with_its_own_column_names(previewed, hard_deletes):
     snapshot = f"""
         snapshots:
           - name: people
@@ -128,22 +130,23 @@ def test_a_real_snapshot_with_its_own_column_names(project, hard_deletes):
                 {{dbt_valid_from: since, dbt_valid_to: ended, dbt_is_deleted: removed}}
     """
     files = {"snapshots/people.yml": snapshot, "models/crm.sql": "select * from raw.crm"}
-    small_shop(project).write("crm", everyone())
-    project.inputs["customers"] = "people"
+    previewed.write("crm", everyone())
+    previewed.inputs["customers"] = "people"
     shop = install_in_host(
-        project, files, vars={"churn_columns": {"customers": {"valid_from": "since"}}}
+        previewed, files, vars={"churn_columns": {"customers": {"valid_from": "since"}}}
     )
     shop.dbt("build", "--select", "+people")
-    issued = shop.run(ROUND, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
+    issued = shop.run(DECIDE, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
 
     shop.execute(f"delete from raw.crm where customer_id = '{issued[0]}'")
     shop.dbt("build", "--select", "+people", SEND_LIST)
     assert shop.table(SEND_LIST)["customer_id"].tolist() == issued[1:].tolist()
 
 
-def test_erasing_the_only_opt_out_bars_nobody_else_and_survives_an_older_backup(project):
-    shop = small_shop(project).load(customers=everyone().head(1).assign(is_contactable=False))
-    issued = shop.run(ROUND, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
+@on_duckdb
+def test_erasing_the_only_opt_out_bars_nobody_else_and_survives_an_older_backup(previewed):
+    shop = previewed.load(customers=everyone().head(1).assign(is_contactable=False))
+    issued = shop.run(DECIDE, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
     shop.load(customers=pd.DataFrame({"customer_id": issued[:1], "is_contactable": False}))
     shop.execute(f"create table backup as from {LOG}")
     shop.operation("churn_erase_customers", {"customer_ids": [issued[0]]})

@@ -6,16 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.harness import assert_same
-from tests.samples import CATALOGUE, marketplace
-
-MARCH = {"reference_date": "2025-03-01", "budget": 200, "margin_rate": 0.3}
-DECIDE = "tag:churn_decide"
-
-
-def previewed(warehouse):
-    shop = marketplace(400)
-    warehouse.load(events=shop.events, products=shop.products, treatments=CATALOGUE)
-    return warehouse.run("+churn_assignments", **MARCH).table("churn_assignments")
+from tests.rounds import DECIDE, MARCH, on_duckdb, on_postgres
 
 
 def assert_unharmed(warehouse, preview):
@@ -29,8 +20,9 @@ def assert_recovers(warehouse, preview):
     assert_same(log[preview.columns], preview.assign(is_issued=True))
 
 
-def test_a_killed_run_and_a_full_disk(project):
-    preview = previewed(project)
+@on_duckdb
+def test_a_killed_run_and_a_full_disk(previewed):
+    project, preview = previewed, previewed.table("churn_assignments")
     for model in ("churn_draws", "churn_assignment_log", "churn_assignments"):
         with project.start(DECIDE, issue=True, **MARCH) as run:
             next(line for line in run.stdout if "START" in line and model in line)
@@ -46,8 +38,9 @@ def test_a_killed_run_and_a_full_disk(project):
     assert_recovers(project, preview)
 
 
-def test_a_dropped_connection_and_two_runs_at_once(postgres):
-    preview = previewed(postgres)
+@on_postgres
+def test_a_dropped_connection_and_two_runs_at_once(previewed):
+    postgres, preview = previewed, previewed.table("churn_assignments")
     postgres.execute("""
         create function hang_up() returns trigger language plpgsql as $$ begin
             if new.priority = 5 then perform pg_terminate_backend(pg_backend_pid()); end if;

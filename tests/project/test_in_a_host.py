@@ -51,7 +51,7 @@ def test_rebuilds_dry_runs_and_retries(host):
 
     for flag in ("--empty", "--sample=3 days"):
         with pytest.raises(RunFailed, match="part of the data"):
-            host.dbt("run", flag, "--select", ROUND, issue=True, **APRIL)
+            host.dbt("run", flag, "--select", f"churn_settings {LOG}", issue=True, **APRIL)
         with pytest.raises(RunFailed, match="part of the data"):
             host.dbt("retry", issue=True, **APRIL)
 

@@ -15,6 +15,7 @@ from tests.rounds import (
     ROUND,
     SEND_LIST,
     contacts_for,
+    on_duckdb,
     small_shop,
     treated,
 )
@@ -23,9 +24,9 @@ from tests.samples import CATALOGUE, marketplace
 NOVEMBER = MARCH | {"reference_date": "2024-11-01"}
 
 
-def test_a_withdrawn_round_rests_nobody_and_its_date_can_be_issued_again(warehouse):
-    shop = small_shop(warehouse)
-    wrong = shop.run(ROUND, issue=True, **MARCH).table(LOG)
+def test_a_withdrawn_round_rests_nobody_and_its_date_can_be_issued_again(previewed):
+    shop = previewed
+    wrong = shop.run(DECIDE, issue=True, **MARCH).table(LOG)
     with pytest.raises(RunFailed, match="No round of 2025-03-02"):
         shop.operation("churn_withdraw_round", {"reference_date": "2025-03-02"})
     shop.operation("churn_withdraw_round", {"reference_date": "2025-03-01"})
@@ -118,25 +119,28 @@ def test_an_id_that_yaml_would_change_is_refused(project, monkeypatch):
     assert "Erased 2 ids" in project.log
 
 
-def test_a_renamed_offer_keeps_its_history_and_a_changed_one_stops(project):
+@on_duckdb
+def test_a_renamed_offer_keeps_its_history_and_a_changed_one_stops(previewed):
     offers = CATALOGUE.assign(discount_rate=[0, 0, 0.2])
-    shop = small_shop(project).load(treatments=offers)
-    log = shop.run(ROUND, issue=True, **MARCH | {"budget": 400}).table(LOG)
+    shop = previewed.load(treatments=offers)
+    log = shop.run(DECIDE, issue=True, **MARCH | {"budget": 400}).table(LOG)
     assert json.loads(log["treatment_terms"][0])["discount"]["discount_rate"] == 0.2
     shop.load(contacts=contacts_for(log, "2025-03-02"), treatments=offers.assign(cost=[1, 2, 3]))
-    shop.run(ROUND, **APRIL)
+    shop.run(DECIDE, **MARCH)
 
     cut = offers.assign(discount_rate=[0, 0, 0.02])
-    message = shop.load(treatments=cut).refusal(DECIDE, **APRIL)
+    message = shop.load(treatments=cut).refusal(DECIDE, **MARCH)
     assert "last issued with discount_rate 0.2" in message
     assert "give it a new name" in message
-    shop.run(DECIDE, same_treatments={"Discount": {"discount_rate": 0.02}}, **APRIL)
-    shop.load(treatments=cut.replace({"discount": "small discount"})).run(DECIDE, **APRIL)
+    shop.run(DECIDE, same_treatments={"Discount": {"discount_rate": 0.02}}, **MARCH)
+    shop.load(treatments=cut.replace({"discount": "small discount"})).run(DECIDE, **MARCH)
     renamed = {"renamed_treatments": {"Discount": "small discount"}}
-    assert "'small discount' was last issued" in shop.refusal(ROUND, **renamed, **APRIL)
+    assert "'small discount' was last issued" in shop.refusal(
+        "+churn_decide_checks", **renamed, **APRIL
+    )
 
     shop.load(treatments=offers.replace({"discount": "small discount"}))
-    shop.run(ROUND, **renamed, **APRIL)
+    shop.run("+churn_decide_checks", **renamed, **APRIL)
     assert "discount" not in set(shop.working("churn_arms")["treatment"])
     delivery = shop.table("churn_round_delivery").set_index("treatment")
     assert delivery.loc["small discount", "delivered"] == (log["treatment"] == "discount").sum() > 0

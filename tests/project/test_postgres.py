@@ -12,7 +12,7 @@ from churn_bandit.warehouse.postgres import Query, create_table
 from tests.harness import ROOT, assert_same
 from tests.host import install_in_host
 from tests.postgres import PASSWORD, USER
-from tests.rounds import LOG, MARCH, ROUND, small_shop
+from tests.rounds import LOG, MARCH, on_postgres
 from tests.samples import CATALOGUE, campaign, log_inputs, marketplace
 
 
@@ -148,8 +148,10 @@ def test_bad_input_replaces_nothing_under_autocommit(postgres):
     assert_same(postgres.working("churn_stg_treatments"), good)
 
 
-def test_issuing_needs_no_right_to_create_schemas(postgres):
-    small_shop(postgres).run(ROUND, **MARCH).execute("create schema kept")
+@on_postgres
+def test_issuing_needs_no_right_to_create_schemas(previewed):
+    postgres = previewed
+    postgres.execute("create schema kept")
     postgres.execute(
         f"revoke create, temporary on database {postgres.database} from {USER}, public"
     )

@@ -6,22 +6,15 @@ import pandas as pd
 import pytest
 
 from tests.harness import RunFailed, assert_same
-from tests.rounds import DECIDE, ROUND, treated
-from tests.samples import CATALOGUE, marketplace
-
-MARCH = {"reference_date": "2025-03-01", "budget": 400, "margin_rate": 0.3}
+from tests.rounds import DECIDE, MARCH, ROUND, everyone, treated
+from tests.samples import CATALOGUE
 
 
-@pytest.fixture
-def shop(warehouse):
-    events = marketplace().events.query("event_at >= '2024-06-01'")
-    return warehouse.load(events=events, products=marketplace().products, treatments=CATALOGUE)
-
-
-def test_an_issued_round_stands_whatever_comes_after(shop):
+def test_an_issued_round_stands_whatever_comes_after(previewed):
+    shop = previewed
     with pytest.raises(RunFailed, match="set churn_reference_date"):
         shop.run("churn_settings", issue=True, budget=1)
-    preview = shop.run(ROUND, **MARCH).table("churn_assignments")
+    preview = shop.run(DECIDE, **MARCH).table("churn_assignments")
     assert "randomised pilot" in shop.log
     assert set(preview["treatment"]) == {"control", *CATALOGUE["treatment"]}
     assert shop.table("churn_assignment_log").empty
@@ -29,7 +22,7 @@ def test_an_issued_round_stands_whatever_comes_after(shop):
     issued = shop.run(DECIDE, issue=True, **MARCH).table("churn_assignments")
     assert_same(issued, preview.assign(is_issued=True))
     log = shop.table("churn_assignment_log")
-    assert json.loads(log["settings"][0])["budget"] == 400
+    assert json.loads(log["settings"][0])["budget"] == 100
 
     shop.dbt(
         "run", "--full-refresh", "--select", DECIDE, issue=True, seed=9, **MARCH | {"budget": 5}
@@ -53,23 +46,26 @@ def test_an_issued_round_stands_whatever_comes_after(shop):
         shop.run(ROUND, issue=True, **MARCH | {"reference_date": "2025-02-20"})
 
 
-def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(shop):
-    ids = pd.Series(sorted(marketplace().events["customer_id"].unique()))
+def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(previewed):
+    shop = previewed
+    ids = everyone()["customer_id"].sort_values(ignore_index=True)
     shop.load(
         customers=pd.DataFrame({"customer_id": ids, "is_contactable": ids.index % 4 > 0}),
-        eligibility=pd.DataFrame({"customer_id": ids[:700], "treatment": "CALL"}),
+        eligibility=pd.DataFrame({"customer_id": ids[:200], "treatment": "CALL"}),
         treatments=CATALOGUE.assign(is_active=[True, True, False], capacity=[None, 7, None]),
     )
-    assigned = shop.run(ROUND, **MARCH).table("churn_assignments")
+    settings = MARCH | {"budget": 200}
+    assigned = shop.run(DECIDE, **settings).table("churn_assignments")
     calls = assigned.loc[assigned["treatment"] == "call", "customer_id"]
     assert len(calls) == 7
-    assert calls.isin(ids[:700]).all()
+    assert calls.isin(ids[:200]).all()
     assert "discount" not in set(assigned["treatment"])
     assert set(assigned.loc[assigned["customer_id"].isin(ids[::4]), "reason"]) == {
         "not contactable"
     }
 
     proposal = f"{shop.schema}_churn_work.churn_proposal"
+    shop.execute(f"create table kept as select * from {proposal}")
     for spoil, message in [
         (f"update {proposal} set expected_cost = expected_cost + 1", "over the budget"),
         (f"update {proposal} set treatment = 'email' where is_holdout", "may not have it"),
@@ -80,14 +76,15 @@ def test_rules_hold_and_a_round_that_breaks_one_is_not_issued(shop):
         (f"insert into {proposal} select * from {proposal} limit 1", "appears twice"),
         (f"update {proposal} set basis = 'of another run'", "under other settings"),
     ]:
-        shop.run("churn_proposal", **MARCH).execute(spoil)
+        shop.execute(f"delete from {proposal}; insert into {proposal} select * from kept; {spoil}")
         with pytest.raises(RunFailed, match=message):
-            shop.run("churn_assignment_log", issue=True, **MARCH)
+            shop.run("churn_assignment_log", issue=True, **settings)
         assert shop.table("churn_assignment_log").empty
 
 
-def test_a_preview_can_read_the_log_of_another_schema(shop):
-    issued = shop.run(ROUND, issue=True, log_schema="prod", **MARCH).table(
+def test_a_preview_can_read_the_log_of_another_schema(previewed):
+    shop = previewed
+    issued = shop.run(DECIDE, issue=True, log_schema="prod", **MARCH).table(
         "prod.churn_assignment_log"
     )
     shop.run(DECIDE, log_schema="prod", seed=5, **MARCH)

@@ -1,12 +1,10 @@
 """Training once, then scoring and deciding from what is stored."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from churn_bandit.report.page import render
+from churn_bandit.report.verdict import verdict
 from tests.harness import Project, RunFailed, assert_same
 from tests.rounds import DECIDE, LOG, SEND_LIST, contacts_for, everyone, small_shop, treated
 from tests.samples import CATALOGUE, log_inputs
@@ -26,10 +24,8 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture
-def trained(built, project):
-    shutil.copy(built.folder / "warehouse.duckdb", project.folder)
-    project.inputs = dict(built.inputs)
-    return project
+def trained(built, tmp_path):
+    return built.copy(tmp_path)
 
 
 def test_the_stored_fit_gives_the_same_list_and_serves_later_dates(trained):
@@ -82,7 +78,7 @@ def test_no_partial_run_uses_stale_settings(trained):
         trained.run(DECIDE, budget=50, **APRIL).table("churn_assignments")["expected_cost"].sum()
     )
     assert 45 < spent <= 50
-    assert "This plan has not been graded" in render(trained.report_tables())
+    assert verdict(trained.report_tables()).headline == "This plan has not been graded."
     trained.load(
         treatments=pd.concat([CATALOGUE, pd.DataFrame({"treatment": ["gift"], "cost": 1})])
     )

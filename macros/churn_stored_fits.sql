@@ -1,22 +1,22 @@
-{# Stops unless the stored fits suit this run. Where the data lives, its date and the seed may differ. #}
-{% macro churn_check_fits(fits, features) %}
+{# Stops unless a stored fit suits this run. Where the data lives, its date and the seed may differ. #}
+{% macro churn_check_fit(name) %}
     {% set remedy = ': build again with tag:churn_train.' %}
-    {% set today = churn_settings_at('train').reference_date %}
-    {% for fit in fits if churn_is_running() and not flags.EMPTY %}
-        {% if not churn_column_names(fit) or (loop.first and not run_query('select 1 from ' ~ fit ~ ' limit 1').rows) %}
-            {{ churn_fail('There is no stored fit' ~ remedy) }}
+    {% set fit, today = churn_built_relation(name), churn_settings_at('train').reference_date %}
+    {% set stored = run_query('select distinct settings, features, trained_until from ' ~ fit).rows if fit else [] %}
+    {% if not fit or (name == 'churn_risk_fit' and not stored) %}
+        {{ churn_fail('There is no stored fit' ~ remedy) }}
+    {% endif %}
+    {% set free = '(inputs|csv_options)\\..*|columns\\.(candidates\\..*|customers\\.lifetime_value)|reference_date|seed|delivery_days|' %}
+    {% for settings, features, trained_until in stored %}
+        {% set difference = churn_differing_setting(settings, 'train', free ~ churn_reread_settings()) %}
+        {% set unshared = set(fromjson(features)).symmetric_difference(churn_feature_names(churn_built_relation('churn_current_features'))) | sort %}
+        {% if difference %}
+            {{ churn_fail('The stored fit was made ' ~ difference ~ remedy) }}
+        {% elif unshared %}
+            {{ churn_fail('The stored fit has other features than this run, such as ' ~ unshared[0].removeprefix('feature__') ~ remedy) }}
+        {% elif trained_until and trained_until | string > today %}
+            {{ churn_fail('The stored fit learnt from data up to ' ~ trained_until ~ ', after the reference date ' ~ today ~ remedy) }}
         {% endif %}
-        {% for settings, stored_features, trained_until in run_query('select distinct settings, features, trained_until from ' ~ fit).rows %}
-            {% set difference = churn_differing_setting(settings, 'train', '(inputs|csv_options)\\..*|reference_date|seed|' ~ churn_reread_settings()) %}
-            {% set unshared = set(fromjson(stored_features)).symmetric_difference(churn_feature_names(features)) | sort %}
-            {% if difference %}
-                {{ churn_fail('The stored fit was made ' ~ difference ~ remedy) }}
-            {% elif unshared %}
-                {{ churn_fail('The stored fit has other features than this run, such as ' ~ unshared[0].removeprefix('feature__') ~ remedy) }}
-            {% elif trained_until and trained_until | string > today %}
-                {{ churn_fail('The stored fit learnt from data up to ' ~ trained_until ~ ', after the reference date ' ~ today ~ remedy) }}
-            {% endif %}
-        {% endfor %}
     {% endfor %}
 {% endmacro %}
 
@@ -32,4 +32,14 @@
             {{ churn_fail('The stored scores were made ' ~ difference ~ ': give the same vars, or score again with --exclude tag:churn_train.') }}
         {% endif %}
     {% endif %}
+{% endmacro %}
+
+
+{# What a preview was made from: the settings, and the very builds of the scores. #}
+{% macro churn_round_basis() %}
+    {% set builds = run_query(
+        'select built_in from ' ~ churn_records()
+        ~ " where model in ('churn_scores', 'churn_customer_values', 'churn_uplift_posteriors') order by model"
+    ).columns[0].values() if execute and churn_column_names(churn_records()) else [] %}
+    {{ return(tojson([churn_flat_settings(churn_settings_at('decide'), churn_reread_settings()), builds | list], sort_keys=true)) }}
 {% endmacro %}

@@ -1,3 +1,4 @@
+import inspect
 import os
 
 import pytest
@@ -9,6 +10,8 @@ from tests.rounds import MARCH, ROUND, small_shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# Every dbt run inspects its stack. For xdist's nameless frames that would search all modules anew.
+inspect.modulesbyfile["<string>"] = "__main__"
 
 
 def require(found, what):

@@ -90,13 +90,14 @@
 {% macro churn_terms_json() %}
     {% set catalogue = ref('churn_bandit', 'churn_catalogue') %}
     {% set terms = {} %}
-    {% for name, cost, cost_if_retained, discount_rate, is_restricted in (run_query(
-        'select treatment, cost, cost_if_retained, discount_rate, is_restricted from ' ~ catalogue ~ ' where is_assignable'
+    {% for name, cost, cost_if_retained, discount_rate, capacity, is_restricted in (run_query(
+        'select treatment, cost, cost_if_retained, discount_rate, capacity, is_restricted from ' ~ catalogue ~ ' where is_assignable'
     ).rows if churn_is_running() else []) %}
         {% do terms.update({name: {
             'cost': cost | float,
             'cost_if_retained': cost_if_retained | float,
             'discount_rate': discount_rate | float,
+            'capacity': capacity | float(none),
             'is_restricted': is_restricted,
         }}) %}
     {% endfor %}

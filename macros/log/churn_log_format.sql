@@ -21,8 +21,26 @@
 {%- endmacro %}
 
 
-{# Those columns, with a row that has a `reason` to be struck off turned into a control. #}
-{% macro churn_struck_columns(reason) -%}
+{% macro churn_typed_assignment_columns() -%}
+    {% for name, type in churn_declared_columns('churn_assignments').items() if name != 'is_issued' %}
+        cast({{ 'null' if flags.EMPTY else name }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# The restricted treatments that each listed customer may have, as one text. #}
+{% macro churn_offered(eligibility) -%}
+    select customer_id as listed_id, string_agg(treatment, ',' order by treatment) as treatments
+    from {{ eligibility }}
+    group by customer_id
+{%- endmacro %}
+
+
+{#
+    Those columns, with a row that has a `reason` to be struck off turned into a control. Where that
+    depends on the arm drawn, the customer's row must be `unlearnt` whichever arm it has.
+#}
+{% macro churn_struck_columns(reason, unlearnt) -%}
     {% set control = churn_setting('control_treatment') %}
     {% set struck = dict(
         dict.fromkeys(['sampled_uplift', 'expected_uplift', 'expected_cost', 'expected_net_value', 'control_rest_probability'], 0),
@@ -31,6 +49,7 @@
     ) %}
     {% for name, type in churn_declared_columns('churn_assignments').items() if name != 'is_issued' %}
         {% set value = 'case when ' ~ reason ~ ' <> reason then ' ~ struck[name] ~ ' else ' ~ name ~ ' end' if name in struck else name %}
+        {% set value = 'case when ' ~ unlearnt ~ ' then 0 else ' ~ value ~ ' end' if name == 'control_rest_probability' else value %}
         cast({{ value }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

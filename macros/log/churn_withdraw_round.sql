@@ -15,6 +15,9 @@
     {% do run_query(
         'update ' ~ kept.ledger ~ ' set withdrawn_at = ' ~ churn_utc_now() ~ ' where withdrawn_at is null and ' ~ in_this_log
     ) %}
+    {# A fit that may have learnt from the round goes with it. #}
+    {% set fits = [graph.nodes['model.churn_bandit.churn_risk_fit'], graph.nodes['model.churn_bandit.churn_uplift_fit']] %}
+    {{ churn_delete_rows(kept, fits, 'trained_until', 'trained_until >= ' ~ churn_window_end('cast(' ~ churn_text(day) ~ ' as date)')) }}
     {{ churn_finish_operation(kept, [graph.nodes['model.churn_bandit.churn_issued_assignments']], 'reference_date', of_the_round) }}
     {{ log('The round of ' ~ day ~ (' is withdrawn.' if standing else ' was already withdrawn.'), info=true) }}
 {% endmacro %}
@@ -30,6 +33,12 @@
 {# The copy and these models change at once, so that neither a backup nor a send waits for a build. #}
 {% macro churn_finish_operation(log, nodes, column, condition) %}
     {{ churn_refresh_copy(log) }}
+    {{ churn_delete_rows(log, nodes, column, condition) }}
+    {% do adapter.commit() %}
+{% endmacro %}
+
+
+{% macro churn_delete_rows(log, nodes, column, condition) %}
     {% for database, schema, name in churn_find_tables(nodes | map(attribute='alias'), having_column=column) %}
         {% for node in nodes if node.alias | lower == name | lower and churn_log_at(database, schema).place in [
             churn_log_at(node.database, node.schema).place, log.place if node.name == 'churn_issued_assignments'
@@ -37,5 +46,4 @@
             {% do run_query('delete from ' ~ api.Relation.create(database=database, schema=schema, identifier=name) ~ ' where ' ~ condition) %}
         {% endfor %}
     {% endfor %}
-    {% do adapter.commit() %}
 {% endmacro %}

@@ -8,9 +8,17 @@
 {% endmacro %}
 
 
+{# A result in evidence has the stage of the latest model that it reads. #}
 {% macro churn_stage_of(node) %}
-    {% set folder = node.fqn[-2] if node.fqn[-2] in ['staging', 'demo'] else node.fqn[1] %}
-    {{ return('train' if 'churn_train' in node.tags else {'demo': 'staging', 'evidence': 'decide'}.get(folder, folder)) }}
+    {% set folder = 'staging' if node.fqn[-2] in ['staging', 'demo'] else node.fqn[1] %}
+    {% if 'churn_train' in node.tags or folder != 'evidence' %}
+        {{ return('train' if 'churn_train' in node.tags else folder) }}
+    {% endif %}
+    {% set ranks = [churn_stages().index('timeline')] %}
+    {% for id in node.depends_on.nodes if id.startswith('model.churn_bandit.churn_') %}
+        {% do ranks.append(churn_stages().index(churn_stage_of(graph.nodes[id]))) %}
+    {% endfor %}
+    {{ return(churn_stages()[ranks | max]) }}
 {% endmacro %}
 
 
@@ -45,26 +53,19 @@
 
 
 {# Settings by their full names, such as inputs.events, less those that match `ignoring`. #}
-{% macro churn_flat_settings(settings, ignoring) %}
+{% macro churn_flat_settings(settings, ignoring, prefix='') %}
     {% set flat = {} %}
-    {% for name, value in settings.items() %}
-        {% for key, item in (value.items() if value is mapping else [(none, value)]) %}
-            {% set full_name = name if key is none else name ~ '.' ~ key %}
-            {% do flat.update({full_name: item}) if not modules.re.fullmatch(ignoring, full_name) %}
-        {% endfor %}
+    {% for name, value in fromjson(tojson(settings)).items() if not modules.re.fullmatch(ignoring, prefix ~ name) %}
+        {% do flat.update(churn_flat_settings(value, ignoring, prefix ~ name ~ '.') if value is mapping else {prefix ~ name: value}) %}
     {% endfor %}
-    {{ return(fromjson(tojson(flat))) }}
+    {{ return(flat) }}
 {% endmacro %}
 
 
-{# The decide stage reads these inputs afresh, wherever they are now. #}
+{# The decide stage reads consent, the catalogue and contacts afresh, wherever they are now. #}
 {% macro churn_reread_settings() %}
-    {{ return('(inputs|columns|csv_options)\\.(customers|eligibility|treatments|contacts)') }}
-{% endmacro %}
-
-
-{% macro churn_round_settings_key() %}
-    {{ return(tojson(churn_flat_settings(churn_settings_at('decide'), churn_reread_settings()), sort_keys=true)) }}
+    {{ return('(inputs|csv_options)\\.(customers|eligibility|treatments|contacts)|columns\\.(eligibility|treatments)'
+        ~ '|columns\\.customers\\.(is_contactable|is_deleted|valid_to)') }}
 {% endmacro %}
 
 
@@ -104,21 +105,25 @@
     {% if churn_is_running() and churn_stage_of(model) in churn_stages() %}
         {% set is_first = model.name in ['churn_settings', 'churn_round'] %}
         {% if is_first %}
-            create table if not exists {{ churn_records() }} (model text, settings text);
+            create table if not exists {{ churn_records() }} (model text, built_in text, settings text);
         {% endif %}
         {% if is_first or 'model.churn_bandit.churn_settings' in selected_resources or churn_column_names(churn_records()) %}
             delete from {{ churn_records() }} where model = '{{ model.name }}';
             insert into {{ churn_records() }}
-            values ('{{ model.name }}', {{ churn_text(tojson(churn_settings_at(churn_stage_of(model)), sort_keys=true)) }})
+            values ('{{ model.name }}', '{{ invocation_id }}', {{ churn_text(tojson(churn_settings_at(churn_stage_of(model)), sort_keys=true)) }})
         {% endif %}
     {% endif %}
 {% endmacro %}
 
 
-{# The log and the send list hold what was issued, whatever the settings. A fit is checked by churn_check_fits. #}
+{# The log and the send list hold what was issued, whatever the settings. A fit has a check of its own. #}
 {% macro churn_require_current_parents() %}
     {% set is_exempt = model.name in ['churn_assignment_log', 'churn_issued_assignments'] %}
     {% set parents, records = [], {} %}
+    {% for name in ['churn_risk_fit', 'churn_uplift_fit'] if churn_is_running() and not flags.EMPTY
+        and 'churn_train' not in model.tags and 'model.churn_bandit.' ~ name in model.depends_on.nodes %}
+        {% do churn_check_fit(name) %}
+    {% endfor %}
     {% for id in (model.depends_on.nodes if churn_is_running() and not flags.EMPTY and not is_exempt else [])
         if id.startswith('model.churn_bandit.') and id not in selected_resources and id != churn_log_node().unique_id
         and churn_stage_of(graph.nodes[id]) in churn_stages()

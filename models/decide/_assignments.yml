@@ -121,7 +121,7 @@ models:
       {name: fit_id, data_type: text, description:
         "Names the fit that the round was decided with; null in format 1."},
       {name: treatment_terms, data_type: text, description:
-        "Every open treatment's cost, cost_if_retained, discount_rate and whether it was restricted,
+        "Every open treatment's cost, cost_if_retained, discount_rate, capacity and restriction,
         as JSON; null in format 1."},
       {name: was_in_customers, data_type: boolean, description:
         "Whether the customers input had a row for them; null in format 1."},

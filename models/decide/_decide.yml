@@ -29,9 +29,12 @@ models:
     description: >
       One row per customer: Thompson sampling under the budget and capacities.
 
+  - name: churn_preview
+    description: >
+      One row per customer: the draws or, when issuing, the list that was last previewed.
+
   - name: churn_proposal
     description: >
-      One row per customer: the draws or, when issuing, the list that was previewed, less whoever
-      may no longer be treated.
+      One row per customer: the preview, less whoever may no longer be treated.
     data_tests:
       - churn_grain: {name: churn_proposal_grain, arguments: {columns: [customer_id]}}

@@ -1,7 +1,10 @@
-{% set this_round = ref('churn_bandit', 'churn_round') %}
-{% set draws = ref('churn_bandit', 'churn_draws') %}
+with preview as (
 
-with audience as (
+    select * from {{ ref('churn_bandit', 'churn_preview') }}
+
+),
+
+audience as (
 
     select * from {{ ref('churn_bandit', 'churn_audience') }}
 
@@ -19,25 +22,9 @@ eligibility as (
 
 ),
 
-decided as (
+offered as (
 
-    {% if flags.EMPTY %}
-        select
-            {{ churn_assignment_columns('logged') }},
-            0 as earlier_rows,
-            '' as basis,
-            '' as terms_digest
-        from ({{ churn_in_current_format(none) }}) as logged
-    {% elif churn_is_previewed(this_round) %}
-        select * from {{ this }}
-    {% else %}
-        select
-            draws.*,
-            this_round.*,
-            {{ churn_text(local_md5(churn_terms_json())) }} as terms_digest
-        from {{ draws.render() }} as draws
-        cross join (select reference_date, earlier_rows, basis from {{ this_round }}) as this_round
-    {% endif %}
+    {{ churn_offered('eligibility') }}
 
 ),
 
@@ -45,22 +32,26 @@ decided as (
 checked as (
 
     select
-        decided.*,
+        preview.*,
         case
             when audience.excluded_because is not null then audience.excluded_because
             when catalogue.is_restricted and eligibility.customer_id is null then 'not eligible'
-        end as struck_because
-    from decided
-    inner join audience on decided.customer_id = audience.customer_id
-    left join catalogue on decided.treatment = catalogue.treatment
+        end as struck_because,
+        preview.offered_treatments is distinct from offered.treatments as has_other_offers
+    from preview
+    inner join audience on preview.customer_id = audience.customer_id
+    left join catalogue on preview.treatment = catalogue.treatment
     left join eligibility
-        on decided.customer_id = eligibility.customer_id and decided.treatment = eligibility.treatment
+        on
+            preview.customer_id = eligibility.customer_id
+            and preview.treatment = eligibility.treatment
+    left join offered on preview.customer_id = offered.listed_id
 
 )
 
 select
-    {{ churn_struck_columns('struck_because') }},
-    cast(earlier_rows as bigint) as earlier_rows,
+    {{ churn_struck_columns('struck_because', unlearnt='has_other_offers') }},
+    earlier_rows,
     basis,
     terms_digest
 from checked

@@ -1,3 +1,4 @@
+-- depends_on: {{ ref('churn_bandit', 'churn_customer_values') }}
 {% set scored = ref('churn_bandit', 'churn_score_settings') %}
 {{ churn_check_scores(scored) }}
 
@@ -30,11 +31,13 @@ earlier as (
 select
     {{ churn_settings_columns('decide') }},
     scored.reference_date,
-    scored.fit_id,
+    coalesce(
+        (select min(fit_id) from {{ ref('churn_bandit', 'churn_uplift_posteriors') }}),
+        (select min(fit_id) from {{ ref('churn_bandit', 'churn_scores') }})
+    ) as fit_id,
     earlier.issue_number,
     earlier.earlier_rows,
     -- A preview on the same basis is issued as it stands.
-    md5({{ churn_text(churn_round_settings_key()) }} || scored.scored_in || earlier.issue_number)
-        as basis
+    md5({{ churn_text(churn_round_basis()) }} || earlier.issue_number) as basis
 from scored
 cross join earlier

@@ -11,12 +11,15 @@ scored as (
 )
 
 select * from fitted
-union all
-select
-    'fit' as stage,
-    'fit_age_days' as metric,
-    null as treatment,
-    fit_id as subject,
-    fit_age_days as value,
-    null as note
-from scored
+{% for stage in ['risk', 'uplift'] %}
+    union all
+    select distinct
+        '{{ stage }}' as stage,
+        'fit_age_days' as metric,
+        cast(null as text) as treatment,
+        fit.fit_id as subject,
+        scored.reference_date - fit.trained_for as value,
+        cast(null as text) as note
+    from {{ ref('churn_bandit', 'churn_' ~ stage ~ '_fit').render() }} as fit
+    cross join scored
+{% endfor %}

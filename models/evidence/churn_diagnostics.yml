@@ -13,7 +13,7 @@ models:
     columns:
       - name: stage
         data_type: text
-        description: features, risk, propensity, uplift or fit.
+        description: features, risk, propensity or uplift.
       - name: metric
         data_type: text
         description: What is measured; docs/diagnostics.md lists them.

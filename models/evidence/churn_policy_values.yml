@@ -42,3 +42,5 @@ models:
         description: >
           Share of the treated for whom history holds a fair comparison; predictions stand in for
           the rest.
+      - name: plan_id
+        description: Names the scores, settings and treatments' terms that were graded.

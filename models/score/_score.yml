@@ -1,7 +1,5 @@
 models:
   - name: churn_score_settings
     description: >
-      One row: the settings of the scores, and the stored fit. Stops if that fit does not suit this
-      run.
-    data_tests:
-      - churn_grain: {name: churn_score_settings_grain, arguments: {columns: [fit_id]}}
+      One row: the settings of the scores. Like each model here, it stops on a stored fit that does
+      not suit this run.

@@ -22,3 +22,5 @@ models:
           The learner that did best out of time, or logistic_regression if none could be tested.
       - name: is_validated_out_of_time
         description: False when there was too little history for an out-of-time test.
+      - name: fit_id
+        description: The stored fit that gave this row.

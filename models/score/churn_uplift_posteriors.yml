@@ -35,3 +35,5 @@ models:
           then wide.
       - name: segment
         description: The customer's segment in churn_uplift_segments for this treatment.
+      - name: fit_id
+        description: The stored fit that gave this row.

@@ -26,7 +26,7 @@ def test_the_send_list_follows_the_newest_data_and_the_log_does_not(previewed):
     listed = everyone().assign(treatment="call")
     nobody = contacts_for(listed.assign(priority=1), "2025-03-01").head(0)
     shop = previewed.load(customers=people, eligibility=listed, contacts=nobody)
-    log = shop.run(DECIDE, issue=True, **MARCH).table(LOG)
+    log = shop.run(DECIDE, issue=True, seed=2, **MARCH).table(LOG)
     issued = shop.table(SEND_LIST)
     assert issued["customer_id"].tolist() == treated(log)["customer_id"].tolist()
     assert set(issued["send_by"]) == {pd.Timestamp("2025-03-31")}

@@ -79,6 +79,7 @@ def test_lineage_shows_what_is_really_used(nodes):
     assert {"churn_targets", "churn_features"} <= ancestors(nodes, "churn_scores")
     assert "churn_propensity_weights" in ancestors(nodes, "churn_uplift_posteriors")
     assert "churn_uplift_posteriors" in ancestors(nodes, "churn_assignments")
+    assert "churn_uplift_fit" not in ancestors(nodes, "churn_scores")
     assert "churn_round" not in ancestors(nodes, "churn_uplift_fit")
 
 

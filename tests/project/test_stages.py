@@ -38,8 +38,13 @@ def test_the_stored_fit_gives_the_same_list_and_serves_later_dates(trained):
     }
 
     may = APRIL | {"reference_date": "2025-05-01"}
+    trained.load(treatments=CATALOGUE.replace({"email": "Email"}))
     trained.dbt(*SCORE, budget=300, issue=True, **may)
-    age = trained.table("churn_diagnostics").query("metric == 'fit_age_days'").iloc[0]
+    age = (
+        trained.table("churn_diagnostics")
+        .query("metric == 'fit_age_days' and stage == 'uplift'")
+        .iloc[0]
+    )
     assert age["value"] == 30
     assert set(trained.table(LOG)["fit_id"]) == {age["subject"]}
 
@@ -53,6 +58,8 @@ def test_a_fit_that_does_not_suit_the_run_is_refused(trained):
 
     assert "churn_window_months 4 but this run has 3" in refusal(window_months=3)
     assert "after the reference date 2025-03-01" in refusal(reference_date="2025-03-01")
+    trimmed = APRIL | {"propensity_method": "trim"}
+    assert "churn_propensity_method" in trained.refusal("churn_uplift_posteriors", **trimmed)
     del trained.inputs["products"]
     trained.load(events=log_inputs()["events"].assign(amount=40))
     assert "other features than this run, such as distinct_categories_0" in refusal()
@@ -72,12 +79,15 @@ def test_no_partial_run_uses_stale_settings(trained):
     assert "churn_seed 1" in trained.refusal("churn_uplift_fit", seed=2, **APRIL)
     assert "churn_margin_rate 0.3" in trained.refusal(DECIDE, **APRIL | {"margin_rate": 0.5})
     assert "churn_reference_date" in trained.refusal(DECIDE, margin_rate=0.3)
+    revalued = {"customers": {"lifetime_value": "is_contactable"}}
+    assert "customers.lifetime_value" in trained.refusal(DECIDE, columns=revalued, **APRIL)
     assert "did you mean churn_budget" in trained.refusal(DECIDE, budjet=50, **APRIL)
 
     spent = (
         trained.run(DECIDE, budget=50, **APRIL).table("churn_assignments")["expected_cost"].sum()
     )
     assert 45 < spent <= 50
+    trained.run("churn_round_results churn_type_pickup", budget=50, **APRIL)
     assert verdict(trained.report_tables()).headline == "This plan has not been graded."
     trained.load(
         treatments=pd.concat([CATALOGUE, pd.DataFrame({"treatment": ["gift"], "cost": 1})])
@@ -91,8 +101,11 @@ def test_issuing_records_the_previewed_list_less_opt_outs(trained):
     trained.load(treatments=CATALOGUE.assign(cost=[0.4, 12, 6]))
     assert "changed since the preview" in trained.refusal(DECIDE, issue=True, **settings)
 
-    gone = treated(preview)["customer_id"][::3]
     people = trained.query("select * from raw.customers")
+    trained.load(customers=people.head(0), treatments=CATALOGUE)
+    assert "input is empty" in trained.refusal(DECIDE, issue=True, **settings)
+
+    gone = treated(preview)["customer_id"][::3]
     people["is_contactable"] = ~people["customer_id"].isin(gone)
     trained.load(customers=people, treatments=CATALOGUE).run(DECIDE, issue=True, **settings)
     log, is_gone = trained.table(LOG), preview["customer_id"].isin(gone)
@@ -100,6 +113,16 @@ def test_issuing_records_the_previewed_list_less_opt_outs(trained):
     struck = log.loc[is_gone, ["treatment", "reason", "expected_cost", "assignment_probability"]]
     assert struck.drop_duplicates().to_numpy().tolist() == [["control", "not contactable", 0, 1]]
     assert len(trained.table(SEND_LIST)) == len(treated(preview)) - len(gone) > 0
+
+
+def test_whoever_lost_eligibility_since_the_preview_teaches_nothing_in_either_arm(trained):
+    listed = everyone(1500).merge(CATALOGUE[["treatment"]], how="cross")
+    trained.load(eligibility=listed).run(DECIDE, budget=300, **APRIL)
+    kept = listed[listed["customer_id"] < "C0000700"]
+    log = trained.load(eligibility=kept).run(DECIDE, budget=300, issue=True, **APRIL).table(LOG)
+    is_kept = log["customer_id"].isin(kept["customer_id"])
+    assert treated(log[~is_kept]).empty
+    assert log["control_rest_probability"].groupby(is_kept).any().tolist() == [False, True]
 
 
 def test_the_policy_that_is_graded_is_the_one_that_issues(trained):

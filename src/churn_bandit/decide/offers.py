@@ -9,12 +9,14 @@ import pandas as pd
 from churn_bandit.decide.allocation import MONEY_UNITS, Limits, to_units, within_reach
 from churn_bandit.errors import ChurnError
 from churn_bandit.stats.arrays import Floats, Integers, Mask
+from churn_bandit.stats.names import name_key
 
 
 def by_treatment(rows: pd.DataFrame, column: str, keys: pd.Series, treatments: pd.Series) -> Floats:
     """A column of a table with a row per key and treatment, as keys by treatments."""
     row = pd.Index(keys).get_indexer(rows[keys.name])
-    arm = pd.Index(treatments).get_indexer(rows["treatment"])
+    codes, names = pd.factorize(rows["treatment"])
+    arm = pd.Index(map(name_key, treatments)).get_indexer(list(map(name_key, names)))[codes]
     is_wanted = (row >= 0) & (arm >= 0)
     wide = np.full((len(keys), len(treatments)), np.nan)
     wide[row[is_wanted], arm[is_wanted]] = rows[column].to_numpy(float)[is_wanted]

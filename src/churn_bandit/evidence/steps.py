@@ -16,6 +16,7 @@ from churn_bandit.evidence.realised import realised_results
 from churn_bandit.score.value import lifetime_values
 from churn_bandit.stats import noise
 from churn_bandit.stats.intervals import Clusters
+from churn_bandit.stats.names import name_key
 from churn_bandit.train import storage
 from churn_bandit.train.leaks import check_against_treatment
 from churn_bandit.train.steps import read_history, read_propensities, read_weighted, to_decisions
@@ -166,9 +167,11 @@ def measure_drift(
     **dict.fromkeys(["budget_multiple", "budget", "customers_treated", "cost"], NUMBER),
     **intervals("customers_saved", "net_profit", "our_gain"),
     measured_share=NUMBER,
+    plan_id=TEXT,
 )
 def value_policies(
     settings: Settings,
+    preview: Relation,
     catalogue: Relation,
     audience: Relation,
     eligibility: Relation,
@@ -178,7 +181,9 @@ def value_policies(
 ) -> Frames:
     predictions, treatments = collect(held_out), collect(catalogue, "treatment")
     today = collect(audience, "customer_id").query("excluded_because.isna()")
-    treatments = treatments[treatments["treatment"].isin(predictions["treatment"].unique())]
+    treatments = treatments[
+        treatments["treatment"].map(name_key).isin(map(name_key, predictions["treatment"].unique()))
+    ]
     if today.empty or not treatments["is_assignable"].any():
         return
     money = ["lifetime_value", "window_revenue"]
@@ -198,7 +203,10 @@ def value_policies(
         exploration_rate=settings.exploration_rate,
         seed=settings.seed,
     )
-    yield policy_values(replay, settings.budget)
+    plan = next(batches(preview.select("customer_id", "basis", "terms_digest"))).iloc[0]
+    yield policy_values(replay, settings.budget).assign(
+        plan_id=plan["basis"] + plan["terms_digest"]
+    )
 
 
 @step(

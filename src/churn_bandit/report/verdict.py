@@ -46,7 +46,7 @@ def verdict(tables: Tables) -> Verdict:
         return Verdict(
             "mixed",
             "This plan has not been graded.",
-            "It was decided under other settings than the last one that was: run "
+            "It was decided after the last one that was: run "
             "dbt build -s tag:churn_decide+ with the same vars.",
         )
     if policies.empty:

@@ -18,14 +18,21 @@ from churn_bandit.warehouse.tables import (
 _CUSTOMER = {"customer_id": TEXT, "reference_date": DATE}
 
 
-@step(**_CUSTOMER, churn_probability=NUMBER, learner=TEXT, is_validated_out_of_time=BOOLEAN)
+@step(
+    **_CUSTOMER,
+    churn_probability=NUMBER,
+    learner=TEXT,
+    is_validated_out_of_time=BOOLEAN,
+    fit_id=TEXT,
+)
 def score_risk(settings: Settings, fit: Relation, features: Relation) -> Frames:
-    risk = storage.from_table(collect(fit))
+    risk = storage.from_table(stored := collect(fit))
     for customers in batches(features):
         yield customers.assign(
             churn_probability=risk.predict(customers),
             learner=risk.learner,
             is_validated_out_of_time=risk.is_validated_out_of_time,
+            fit_id=stored["fit_id"].iloc[0],
         )
 
 
@@ -43,10 +50,15 @@ def value_customers(settings: Settings, fit: Relation, points: Relation) -> Fram
     **dict.fromkeys(["probability_positive", "retention_if_untreated"], NUMBER),
     has_overlap=BOOLEAN,
     segment=TEXT,
+    fit_id=TEXT,
 )
 def score_uplift(settings: Settings, fit: Relation, features: Relation) -> Frames:
     if (stored := collect(fit)).empty:
         return
     uplift = storage.from_table(stored)
     for customers in batches(features):
-        yield uplift.predict(customers).join(customers[list(_CUSTOMER)])
+        yield (
+            uplift.predict(customers)
+            .join(customers[list(_CUSTOMER)])
+            .assign(fit_id=stored["fit_id"].iloc[0])
+        )

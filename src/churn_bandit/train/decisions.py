@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.encoding import Encoder
+from churn_bandit.stats.names import name_key
 
 # Shares of treatments are read per period; in fewer rows a share gives away a row's own arm.
 _MIN_PERIOD_ROWS = 200
@@ -126,16 +127,12 @@ class Decisions:
 def _parse_chances(logged: pd.Series, treatments: list[str]) -> Floats:
     """Control comes first in the log, whatever it was called; names match as they do in SQL."""
     chances = np.full((len(logged), len(treatments) + 1), np.nan)
-    arms = {_name_key(name): arm for arm, name in enumerate(treatments, start=1)}
+    arms = {name_key(name): arm for arm, name in enumerate(treatments, start=1)}
     for row in np.flatnonzero(logged.notna()):
         # Pairs, since two treatments may since have been renamed to one.
         (_, control), *treated = json.loads(logged.iat[row], object_pairs_hook=list)
         chances[row] = [control] + [0] * len(treatments)
         for name, chance in treated:
-            if arm := arms.get(_name_key(name)):
+            if arm := arms.get(name_key(name)):
                 chances[row, arm] += chance
     return chances
-
-
-def _name_key(name: str) -> str:
-    return " ".join(name.lower().split())

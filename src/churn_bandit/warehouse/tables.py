@@ -90,7 +90,7 @@ def step(**columns: Any) -> Callable[[Callable[..., Frames]], Callable[..., pa.R
 def _spooled(frames: Iterable[pd.DataFrame], schema: pa.Schema | None) -> pa.RecordBatchReader:
     """Rows wait in a nameless file: a connection cannot write while it is still reading."""
     if schema is None:
-        frames = list(frames) or [pd.DataFrame({"no_rows": []})]
+        frames = list(frames) or [pd.DataFrame({"customer_id": pd.array([], "string")})]
         schema = pa.Schema.from_pandas(frames[0], preserve_index=False)
     spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the reader)
     with pa.ipc.new_stream(spool, schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as out:

@@ -9,9 +9,9 @@ select
         select 1 from {{ ref('churn_bandit', 'churn_diagnostics') }}
         where metric = 'share_estimated' and value > 0
     ) as has_estimated_propensities,
-    (
-        select count(distinct settings) < 2
-        from {{ ref('churn_bandit', 'churn_settings').replace_path(identifier='churn_built_with') }}
-        where model in ('churn_assignments', 'churn_policy_values')
+    not exists (
+        select plan_id from {{ ref('churn_bandit', 'churn_policy_values') }}
+        except
+        select basis || terms_digest from {{ ref('churn_bandit', 'churn_preview') }}
     ) as is_graded
 from {{ ref('churn_bandit', 'churn_assignments') }}

@@ -1,0 +1,29 @@
+{% set this_round = ref('churn_bandit', 'churn_round') %}
+{% set draws = ref('churn_bandit', 'churn_draws') %}
+
+with eligibility as (
+
+    select * from {{ ref('churn_bandit', 'churn_eligibility') }}
+
+),
+
+offered as (
+
+    {{ churn_offered('eligibility') }}
+
+)
+
+{% if churn_is_previewed(this_round) %}
+    select * from {{ this }}
+{% else %}
+    select
+        {{ churn_typed_assignment_columns() }},
+        offered.treatments as offered_treatments,
+        this_round.earlier_rows,
+        this_round.basis,
+        cast({{ churn_text(local_md5(churn_terms_json())) }} as text) as terms_digest
+    from {{ draws.render() }} as draws
+    cross join {{ this_round.render() }} as this_round
+    left join offered on draws.customer_id = offered.listed_id
+    where not {{ flags.EMPTY is true }}
+{% endif %}

@@ -102,7 +102,7 @@ class Project:
         return self._invoke([*command, *arguments], _manifests[key])
 
     def run(self, select="*", **settings):
-        self.dbt("run", "--select", select, **settings)
+        self.dbt("run", "--select", select, "--no-write-json", "--threads=1", **settings)
         return self
 
     def operation(self, name, arguments, **settings):

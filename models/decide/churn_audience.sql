@@ -48,6 +48,12 @@ logged as (
 
 ),
 
+listed as (
+
+    select distinct customer_id from customers
+
+),
+
 barred as (
 
     {{ churn_barred_customers('customers', 'candidates') }}
@@ -129,7 +135,8 @@ select
     valued.is_holdout,
     listed.customer_id is not null as was_in_customers,
     case
-        when not exists (select 1 from catalogue where catalogue.is_assignable) then 'no treatments'
+        when (select bool_or(catalogue.is_assignable) from catalogue) is not true
+            then 'no treatments'
         when barred.customer_id is not null or {{ churn_has_failed_to_load('customers') }}
             then 'not contactable'
         when {{ churn_has_failed_to_load('eligibility') }} then 'not eligible'
@@ -143,7 +150,6 @@ select
     end as excluded_because
 from valued
 inner join features on valued.customer_id = features.customer_id
-left join (select distinct customer_id from customers) as listed
-    on valued.customer_id = listed.customer_id
+left join listed on valued.customer_id = listed.customer_id
 left join barred on valued.customer_id = barred.customer_id
 left join resting on valued.customer_id = resting.customer_id

@@ -66,6 +66,12 @@ vouched_terms as (
 
 ),
 
+scored as (
+
+    select distinct treatment from posteriors
+
+),
+
 problems as (
 
     {{ churn_treatment_problems('treatments') }}
@@ -84,7 +90,7 @@ problems as (
         'The stored fit does not know the treatment ''' || catalogue.treatment
         || ''': build again with tag:churn_train.' as problem
     from catalogue
-    cross join (select distinct treatment from posteriors) as scored
+    cross join scored
     where catalogue.is_assignable
     group by catalogue.treatment
     having not bool_or({{ churn_name_key('scored.treatment') }} = catalogue.treatment_key)

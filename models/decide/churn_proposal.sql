@@ -37,7 +37,8 @@ checked as (
             when audience.excluded_because is not null then audience.excluded_because
             when catalogue.is_restricted and eligibility.customer_id is null then 'not eligible'
         end as struck_because,
-        preview.offered_treatments is distinct from offered.treatments as has_other_offers
+        coalesce(preview.offered_treatments, '') <> coalesce(offered.treatments, '')
+            as has_other_offers
     from preview
     inner join audience on preview.customer_id = audience.customer_id
     left join catalogue on preview.treatment = catalogue.treatment

@@ -8,6 +8,18 @@ with scored as (
 
 ),
 
+posteriors as (
+
+    select * from {{ ref('churn_bandit', 'churn_uplift_posteriors') }}
+
+),
+
+scores as (
+
+    select * from {{ ref('churn_bandit', 'churn_scores') }}
+
+),
+
 logged as (
 
     {{ churn_logged_rows(churn_log_with_history()) }}
@@ -32,8 +44,8 @@ select
     {{ churn_settings_columns('decide') }},
     scored.reference_date,
     coalesce(
-        (select min(fit_id) from {{ ref('churn_bandit', 'churn_uplift_posteriors') }}),
-        (select min(fit_id) from {{ ref('churn_bandit', 'churn_scores') }})
+        (select min(posteriors.fit_id) from posteriors),
+        (select min(scores.fit_id) from scores)
     ) as fit_id,
     earlier.issue_number,
     earlier.earlier_rows,

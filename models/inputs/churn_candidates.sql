@@ -1,6 +1,8 @@
 {% set staged = ref('churn_bandit', 'churn_stg_candidates') %}
 {% set observations = ref('churn_bandit', 'churn_observations') %}
-{% set features = churn_feature_columns(staged if churn_has_input('candidates') else observations) %}
+{% set features = churn_feature_columns(
+    staged if churn_has_input('candidates') else observations
+) %}
 
 with identified as (
 

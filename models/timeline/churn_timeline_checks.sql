@@ -1,4 +1,5 @@
 {{ config(post_hook='{{ churn_bandit.churn_stop_on_problem(this) }}') }}
+{% set limits = churn_limits() %}
 
 with run as (
 
@@ -36,10 +37,10 @@ checked as (
 
     select
         case
-            when (select count(*) from arms) > {{ churn_limits().treatments + 1 }}
+            when (select count(*) from arms) > {{ limits.treatments + 1 }}
                 then
                     'There are ' || (select count(*) - 1 from arms) || ' different treatments '
-                    || 'and the limit is {{ churn_limits().treatments }}: name the kind of '
+                    || 'and the limit is {{ limits.treatments }}: name the kind of '
                     || 'treatment (email, call), not each campaign.'
             {% if not churn_has_input('observations') %}
                 when run.data_start is null
@@ -51,7 +52,7 @@ checked as (
                         'churn_reference_date is ' || run.reference_date || ' but the data ends '
                         || 'on ' || run.data_end - 1 || ', so everyone would look like a churner: '
                         || 'load the missing events, or set the date to ' || run.data_end || '.'
-                when run.last_contact_date - run.data_end >= {{ churn_limits().days_without_events }}
+                when run.last_contact_date - run.data_end >= {{ limits.days_without_events }}
                     then
                         'In the events input, column event_at ends on ' || run.data_end - 1
                         || ' but contacts go on until ' || run.last_contact_date || ', so the log '

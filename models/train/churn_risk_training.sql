@@ -84,8 +84,9 @@
         from ({{ churn_risk_sample('labelled') }}) as sampled
         inner join outcomes
             on
-                outcomes.decision_id
-                = {{ churn_decision_id('snapshot', 'sampled.customer_id', 'sampled.reference_date') }}
+                outcomes.decision_id = {{ churn_decision_id(
+                    'snapshot', 'sampled.customer_id', 'sampled.reference_date'
+                ) }}
 
     ),
 

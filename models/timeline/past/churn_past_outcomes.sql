@@ -8,10 +8,9 @@ observations as (
 
     select * from {{ ref('churn_bandit', 'churn_observations') }}
 
-)
+),
 
-{%- for purpose in ['snapshot', 'campaign'] %},
-
+{% for purpose in ['snapshot', 'campaign'] %}
     -- A definition tells its rows apart by customer and date, so it takes one purpose at a time.
     {{ purpose }}_windows as (
 
@@ -24,7 +23,7 @@ observations as (
 
         {{ churn_outcomes_of(purpose ~ '_windows') }}
 
-    )
+    ){{ ',' if not loop.last }}
 {% endfor %}
 
 {% for purpose in ['snapshot', 'campaign'] %}

@@ -8,6 +8,10 @@
 #}
 {% macro churn_stage(input, as_given=false) %}
     -- depends_on: {{ ref('churn_bandit', 'churn_setting_checks') }}
+    {% if not execute %}
+        {# Parsing needs only the lineage. #}
+        {{ return('select * from ' ~ churn_input_relation(input)) }}
+    {% endif %}
     {% set definition = churn_input_columns()[input] %}
     {% set features = churn_setting(definition.features) if definition.features and not as_given else [] %}
     {% set columns = churn_wanted_columns(input, features) %}

@@ -131,7 +131,7 @@
         union all
         select 3, 'The treatments have changed since the preview: preview again.'
         from proposal
-        where terms_digest <> '{{ local_md5(churn_terms_json()) }}'
+        where terms_digest <> (select min(terms_digest) from {{ ref('churn_bandit', 'churn_catalogue') }})
 
         union all
         select 2, 'No treatment is on offer: list an active one in churn_inputs.treatments.'

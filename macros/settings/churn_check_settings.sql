@@ -16,6 +16,8 @@
 {% macro churn_require_adapter() %}
     {% if target.type == 'postgres' %}
         {{ churn_fail('dbt-postgres cannot run Python models: in profiles.yml, change type: postgres to type: churn_postgres.') }}
+    {% elif target.type == 'duckdb' and target.database | lower in ['main', 'temp', 'system'] %}
+        {{ churn_fail('DuckDB reserves the name ' ~ target.database ~ ', so it would hide our tables: give the database file another name.') }}
     {% endif %}
 {% endmacro %}
 

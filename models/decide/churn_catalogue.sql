@@ -17,18 +17,44 @@ restricted as (
     select distinct {{ churn_name_key('treatment') }} as treatment_key
     from ({{ churn_stage('eligibility', as_given=true) }}) as staged
 
+),
+
+catalogue as (
+
+    select
+        coalesce(arms.treatment_key, {{ churn_name_key('treatments.treatment') }})
+            as treatment_key,
+        coalesce(arms.treatment, treatments.treatment) as treatment,
+        treatments.treatment is not null and coalesce(treatments.is_active, true)
+            as is_assignable,
+        treatments.cost,
+        coalesce(treatments.cost_if_retained, 0) as cost_if_retained,
+        coalesce(treatments.discount_rate, 0) as discount_rate,
+        treatments.capacity,
+        restricted.treatment_key is not null as is_restricted
+    from arms
+    full join treatments on arms.treatment_key = {{ churn_name_key('treatments.treatment') }}
+    left join restricted on {{ churn_name_key('treatments.treatment') }} = restricted.treatment_key
+    where arms.is_control is not true
+
+),
+
+terms as (
+
+    select
+        md5(coalesce(string_agg(
+            concat_ws(
+                ' ', treatment, cost, cost_if_retained, discount_rate, capacity, is_restricted
+            ),
+            ',' order by treatment_key
+        ), '')) as terms_digest
+    from catalogue
+    where is_assignable
+
 )
 
 select
-    coalesce(arms.treatment_key, {{ churn_name_key('treatments.treatment') }}) as treatment_key,
-    coalesce(arms.treatment, treatments.treatment) as treatment,
-    treatments.treatment is not null and coalesce(treatments.is_active, true) as is_assignable,
-    treatments.cost,
-    coalesce(treatments.cost_if_retained, 0) as cost_if_retained,
-    coalesce(treatments.discount_rate, 0) as discount_rate,
-    treatments.capacity,
-    restricted.treatment_key is not null as is_restricted
-from arms
-full join treatments on arms.treatment_key = {{ churn_name_key('treatments.treatment') }}
-left join restricted on {{ churn_name_key('treatments.treatment') }} = restricted.treatment_key
-where arms.is_control is not true
+    catalogue.*,
+    terms.terms_digest
+from catalogue
+cross join terms

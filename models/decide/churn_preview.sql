@@ -7,6 +7,12 @@ with eligibility as (
 
 ),
 
+catalogue as (
+
+    select * from {{ ref('churn_bandit', 'churn_catalogue') }}
+
+),
+
 offered as (
 
     {{ churn_offered('eligibility') }}
@@ -21,7 +27,7 @@ offered as (
         offered.treatments as offered_treatments,
         this_round.earlier_rows,
         this_round.basis,
-        cast({{ churn_text(local_md5(churn_terms_json())) }} as text) as terms_digest
+        coalesce((select min(catalogue.terms_digest) from catalogue), '') as terms_digest
     from {{ draws.render() }} as draws
     cross join {{ this_round.render() }} as this_round
     left join offered on draws.customer_id = offered.listed_id

@@ -6,7 +6,6 @@ from churn_bandit.evidence.steps import value_policies
 def model(dbt: Any, session: Any) -> Any:
     return value_policies(
         settings=dbt.ref("churn_bandit", "churn_round"),
-        preview=dbt.ref("churn_bandit", "churn_preview"),
         catalogue=dbt.ref("churn_bandit", "churn_catalogue"),
         audience=dbt.ref("churn_bandit", "churn_audience"),
         eligibility=dbt.ref("churn_bandit", "churn_eligibility"),

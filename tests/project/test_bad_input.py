@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from tests.harness import Project, RunFailed
 from tests.samples import FEATURES, campaign, log_inputs
 
 
@@ -91,3 +92,11 @@ def test_having_nobody_active_is_an_error(shop):
 )
 def test_a_prepared_table_needs_features_and_controls(project, settings, message):
     assert message in project.load(observations=campaign(100)).refusal("+churn_run", **settings)
+
+
+def test_a_database_file_with_a_reserved_name_is_refused(project, monkeypatch):
+    monkeypatch.setattr(
+        Project, "environment", {"CHURN_DUCKDB_PATH": f"{project.folder}/main.duckdb"}
+    )
+    with pytest.raises(RunFailed, match="give the database file another name"):
+        project.dbt("run", "--select", "churn_settings", "--state", str(project.folder))

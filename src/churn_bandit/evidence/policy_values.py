@@ -15,6 +15,7 @@ from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatme
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.intervals import Clusters, interval
+from churn_bandit.stats.parallel import in_parallel
 
 OURS, PAST = "churn_bandit", "what was done"
 BUDGET_MULTIPLES = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0]
@@ -138,35 +139,37 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
     saved, is_measured = replay.wide("observed_uplift"), replay.wide("is_measured")
     profit = saved * economics.lifetime_value - economics.cost(replay.wide("observed_retention"))
     unmeasured_sd = replay.posteriors.sd * (1 - is_measured)
+    money_sd = unmeasured_sd * economics.lifetime_value
     shares = replay.weight[:, 0] / replay.round_size
 
     def estimate(name: str, weights: Floats, in_money: bool) -> dict[str, float]:
         gains = np.einsum("ij,ij->i", weights, profit if in_money else saved)
         # Where the prediction stood in, its errors are taken to point all one way.
-        assumed = (weights * unmeasured_sd * (economics.lifetime_value if in_money else 1)).sum(0)
+        assumed = np.einsum("ij,ij->j", weights, money_sd if in_money else unmeasured_sd)
         error = np.hypot(clusters.error(gains - shares * gains.sum()), np.linalg.norm(assumed))
         return interval(name, gains.sum(), error)
 
     if budget is None:
         unchecked = replay.spend(replay.ours(np.inf))
         budget = unchecked or _FALLBACK_SHARE * replay.spend(replay.at_random(np.inf))
-    rows = []
-    for multiple in BUDGET_MULTIPLES:
+
+    def grade(multiple: float) -> pd.DataFrame:
         policies = replay.graded_weights(multiple * budget)
-        for name, weights in policies.items():
-            rows.append(
-                {
-                    "policy": name,
-                    "budget_multiple": multiple,
-                    "budget": multiple * budget,
-                    "customers_treated": weights.sum(),
-                    "cost": (weights * replay.offers.cost).sum(),
-                    "measured_share": np.average(is_measured, weights=weights)
-                    if weights.any()
-                    else None,
-                    **estimate("customers_saved", weights, in_money=False),
-                    **estimate("net_profit", weights, in_money=True),
-                    **estimate("our_gain", policies[OURS] - weights, in_money=True),
-                }
-            )
-    return pd.DataFrame(rows)
+        return pd.DataFrame(
+            {
+                "policy": name,
+                "budget_multiple": multiple,
+                "budget": multiple * budget,
+                "customers_treated": weights.sum(),
+                "cost": (weights * replay.offers.cost).sum(),
+                "measured_share": np.average(is_measured, weights=weights)
+                if weights.any()
+                else np.nan,
+                **estimate("customers_saved", weights, in_money=False),
+                **estimate("net_profit", weights, in_money=True),
+                **estimate("our_gain", policies[OURS] - weights, in_money=True),
+            }
+            for name, weights in policies.items()
+        )
+
+    return pd.concat(in_parallel(grade, BUDGET_MULTIPLES), ignore_index=True)

@@ -171,7 +171,6 @@ def measure_drift(
 )
 def value_policies(
     settings: Settings,
-    preview: Relation,
     catalogue: Relation,
     audience: Relation,
     eligibility: Relation,
@@ -203,10 +202,8 @@ def value_policies(
         exploration_rate=settings.exploration_rate,
         seed=settings.seed,
     )
-    plan = next(batches(preview.select("customer_id", "basis", "terms_digest"))).iloc[0]
-    yield policy_values(replay, settings.budget).assign(
-        plan_id=plan["basis"] + plan["terms_digest"]
-    )
+    plan_id = settings.basis + treatments["terms_digest"].iloc[0]
+    yield policy_values(replay, settings.budget).assign(plan_id=plan_id)
 
 
 @step(

@@ -9,6 +9,7 @@ from tests.rounds import (
     DECIDE,
     LOG,
     MARCH,
+    ROUND,
     SEND_LIST,
     contacts_for,
     everyone,
@@ -136,7 +137,7 @@ def test_a_real_snapshot_with_its_own_column_names(previewed, hard_deletes):
         previewed, files, vars={"churn_columns": {"customers": {"valid_from": "since"}}}
     )
     shop.dbt("build", "--select", "+people")
-    issued = shop.run(DECIDE, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
+    issued = shop.run(ROUND, issue=True, **MARCH).table(SEND_LIST)["customer_id"]
 
     shop.execute(f"delete from raw.crm where customer_id = '{issued[0]}'")
     shop.dbt("build", "--select", "+people", SEND_LIST)

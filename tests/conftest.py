@@ -1,17 +1,19 @@
-import inspect
 import os
 
 import pytest
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from hypothesis import settings
 
+from churn_bandit.train.uplift.convergence import Convergence
+from churn_bandit.train.uplift.layer import Regression
 from tests.harness import Project
 from tests.postgres import PostgresProject, binaries, running_server
 from tests.rounds import MARCH, ROUND, small_shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-# Every dbt run inspects its stack. For xdist's nameless frames that would search all modules anew.
-inspect.modulesbyfile["<string>"] = "__main__"
+# To word a warning, each dbt run reads the source of its whole stack: seconds, under xdist.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 
 def require(found, what):
@@ -19,6 +21,14 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
+
+
+@pytest.fixture(autouse=True)
+def posterior_at_its_mode(request, monkeypatch):
+    """Saves seconds a fit. Shared fixtures, and tests marked `samples`, run the real sampler."""
+    if not request.node.get_closest_marker("samples"):
+        closed_form = Convergence(r_hat=1.0, effective_draws=0.0, divergences=0, draws=0)
+        monkeypatch.setattr(Regression, "sample", lambda self, seed: (self.at_mode(), closed_form))
 
 
 @pytest.fixture(scope="session")

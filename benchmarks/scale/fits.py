@@ -1,7 +1,6 @@
 """Our fit beside the alternatives, on the same cores."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,12 +11,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.uplift import campaigns, methods, scoring
 
 
-def _timed(work: Callable[[], object]) -> tuple[float, object]:
-    started = time.perf_counter()
-    result = work()
-    return time.perf_counter() - started, result
-
-
 def against_the_forest() -> pd.DataFrame:
     campaign = campaigns.smooth(np.random.default_rng(0), rows=300_000)
     forest = partial(methods.econml_forest, trees=100)  # EconML's default, and the harder to beat.
@@ -25,7 +18,9 @@ def against_the_forest() -> pd.DataFrame:
     for name, method in (("ours", methods.churn_bandit), ("the other", forest)):
         task = methods.Task(campaign.past, campaign.future, seed=0, cores=cpu_count())
         with threadpool_limits(1 if name == "ours" else None, "blas"):  # As in a dbt run.
-            seconds, estimate = _timed(partial(method, task))
+            started = time.perf_counter()
+            estimate = method(task)
+            seconds = time.perf_counter() - started
         measured[name] = {
             "300,000 decisions against CausalForestDML, seconds": seconds,
             "the same, root PEHE in points": 100 * scoring.score(estimate, campaign)["root_pehe"],

@@ -33,10 +33,16 @@
         drop table {{ rebuilt }}
     {% endcall %}
 
+    {{ return(churn_commit_table(table)) }}
+{% endmaterialization %}
+
+
+{# How each of our materializations ends. #}
+{% macro churn_commit_table(table) %}
     {{ run_hooks(post_hooks) }}
     {% do apply_grants(table, config.get('grants'), should_revoke=true) %}
     {% do persist_docs(table, model) %}
     {{ adapter.commit() }}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {{ return({'relations': [table]}) }}
-{% endmaterialization %}
+{% endmacro %}

@@ -47,8 +47,10 @@
 
 {# An input that restricts who is contacted, and is empty, has failed to load: it lets nobody through. #}
 {% macro churn_has_failed_to_load(input) -%}
-    {% set rows = churn_stage(input, as_given=true) %}
-    {{ return('not exists (select 1 from (' ~ rows ~ ') as loaded where customer_id is not null)' if churn_has_input(input) else 'false') }}
+    {{ return(
+        'not exists (select 1 from (' ~ churn_stage(input, as_given=true) ~ ') as loaded where customer_id is not null)'
+        if churn_has_input(input) else 'false'
+    ) }}
 {%- endmacro %}
 
 

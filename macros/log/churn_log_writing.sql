@@ -125,10 +125,5 @@
     {{ run_hooks(pre_hooks) }}
     {{ churn_refresh_copy(churn_own_log()) }}
     {% do store_raw_result('main', message='OK', code='OK', rows_affected=0) %}
-    {{ run_hooks(post_hooks) }}
-    {% do apply_grants(table, config.get('grants'), should_revoke=true) %}
-    {% do persist_docs(table, model) %}
-    {{ adapter.commit() }}
-    {{ run_hooks(post_hooks, inside_transaction=false) }}
-    {{ return({'relations': [table]}) }}
+    {{ return(churn_commit_table(table)) }}
 {% endmaterialization %}

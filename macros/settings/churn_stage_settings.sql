@@ -102,43 +102,39 @@
 
 
 {% macro churn_record_settings() %}
-    {% if churn_is_running() and churn_stage_of(model) in churn_stages() %}
-        {% set is_first = model.name in ['churn_settings', 'churn_round'] %}
-        {% if is_first %}
-            create table if not exists {{ churn_records() }} (model text, built_in text, settings text);
-        {% endif %}
-        {% if is_first or 'model.churn_bandit.churn_settings' in selected_resources or churn_column_names(churn_records()) %}
-            delete from {{ churn_records() }} where model = '{{ model.name }}';
-            insert into {{ churn_records() }}
-            values ('{{ model.name }}', '{{ invocation_id }}', {{ churn_text(tojson(churn_settings_at(churn_stage_of(model)), sort_keys=true)) }})
-        {% endif %}
+    {% set stage = churn_stage_of(model) if churn_is_running() %}
+    {% set is_first = model.name in ['churn_settings', 'churn_round'] %}
+    {% if stage in churn_stages() and (is_first or 'model.churn_bandit.churn_settings' in selected_resources or churn_column_names(churn_records())) %}
+        {{ 'create table if not exists ' ~ churn_records() ~ ' (model text, built_in text, settings text);' if is_first }}
+        delete from {{ churn_records() }} where model = '{{ model.name }}';
+        insert into {{ churn_records() }}
+        values ('{{ model.name }}', '{{ invocation_id }}', {{ churn_text(tojson(churn_settings_at(stage), sort_keys=true)) }})
     {% endif %}
 {% endmacro %}
 
 
 {# The log and the send list hold what was issued, whatever the settings. A fit has a check of its own. #}
 {% macro churn_require_current_parents() %}
-    {% set is_exempt = model.name in ['churn_assignment_log', 'churn_issued_assignments'] %}
-    {% set parents, records = [], {} %}
-    {% for name in ['churn_risk_fit', 'churn_uplift_fit'] if churn_is_running() and not flags.EMPTY
-        and 'churn_train' not in model.tags and 'model.churn_bandit.' ~ name in model.depends_on.nodes %}
-        {% do churn_check_fit(name) %}
+    {% if not churn_is_running() or flags.EMPTY or model.name in ['churn_assignment_log', 'churn_issued_assignments'] %}
+        {{ return('') }}
+    {% endif %}
+    {% set own_stage, unbuilt, records = churn_stage_of(model), {}, {} %}
+    {% for id in model.depends_on.nodes | sort if id.startswith('model.churn_bandit.') and id != churn_log_node().unique_id %}
+        {% set parent = graph.nodes[id] %}
+        {% if 'churn_train' in parent.tags and 'churn_train' not in model.tags %}
+            {% do churn_check_fit(parent.name) if parent.name.endswith('_fit') %}
+        {% elif id not in selected_resources %}
+            {% do unbuilt.update({parent.name: churn_stage_of(parent)}) %}
+        {% endif %}
     {% endfor %}
-    {% for id in (model.depends_on.nodes if churn_is_running() and not flags.EMPTY and not is_exempt else [])
-        if id.startswith('model.churn_bandit.') and id not in selected_resources and id != churn_log_node().unique_id
-        and churn_stage_of(graph.nodes[id]) in churn_stages()
-        and (churn_stage_of(graph.nodes[id]) != 'train' or churn_stage_of(model) == 'train') %}
-        {% do parents.append(graph.nodes[id]) %}
-    {% endfor %}
-    {% set settings = graph.nodes['model.churn_bandit.churn_settings'] if parents %}
-    {% for place in ([settings.get('defer_relation'), settings] if parents else []) if place and churn_column_names(churn_records(place)) %}
+    {% set settings = graph.nodes['model.churn_bandit.churn_settings'] %}
+    {% for place in [settings.get('defer_relation'), settings] if unbuilt and place and churn_column_names(churn_records(place)) %}
         {% do records.update(run_query('select model, settings from ' ~ churn_records(place)).rows | map('list')) %}
     {% endfor %}
-    {% for parent in parents if parent.name in records %}
-        {% set rereads = churn_stage_of(model) == 'decide' and churn_stage_of(parent) != 'decide' %}
-        {% set difference = churn_differing_setting(records[parent.name], churn_stage_of(parent), churn_reread_settings() if rereads else '') %}
+    {% for name, stage in unbuilt.items() if name in records %}
+        {% set difference = churn_differing_setting(records[name], stage, churn_reread_settings() if own_stage == 'decide' != stage else '') %}
         {% if difference %}
-            {{ churn_fail(parent.name ~ ' was built ' ~ difference ~ ': give the same vars, or build it too, as -s +' ~ model.name ~ ' does.') }}
+            {{ churn_fail(name ~ ' was built ' ~ difference ~ ': give the same vars, or build it too, as -s +' ~ model.name ~ ' does.') }}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -13,14 +13,11 @@ from churn_bandit.evidence.realised import realised_results
 from churn_bandit.stats.intervals import Clusters
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
-from churn_bandit.train.uplift.layer import Regression
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from tests.samples import FEATURES, campaign
 
 
-def test_intervals_cover_the_truth_and_our_policy_is_not_flattered(monkeypatch):
-    # Grading refits without the sampler, so it is skipped to afford more simulations.
-    monkeypatch.setattr(Regression, "sample", lambda self, seed: (self.at_mode(), None))
+def test_intervals_cover_the_truth_and_our_policy_is_not_flattered():
     graded = pd.concat(evidence.grade(seed, 1500, size=seed % 2) for seed in range(14))
     assert 0.8 < graded["truth"].between(graded["lower"], graded["upper"]).mean() < 0.98
     ours = graded[graded["what"] == "profit: churn_bandit"]

@@ -27,6 +27,7 @@ def fit(past, features=FEATURES, treatments=()):
     return fit_uplift(WeightedDecisions.of(decisions, estimate_propensities(decisions, 0)), 0)
 
 
+@pytest.mark.samples
 def test_rough_effects_are_found_and_covered():
     coverage = []
     for seed in range(3):  # One campaign's customers share their errors, so its coverage swings.
@@ -49,6 +50,7 @@ def test_strong_targeting_without_an_effect_leaves_uplift_near_zero():
     assert (posteriors["uplift_lower"] * posteriors["uplift_upper"] < 0).mean() > 0.9
 
 
+@pytest.mark.samples
 def test_what_the_data_cannot_show_is_wide_and_spoils_nothing_else():
     past, future = campaign(10_000), campaign(2000, seed=1)
     past = past[(past["region"] != "west") | (past["treatment"] == "control")].reset_index(
@@ -66,6 +68,7 @@ def test_what_the_data_cannot_show_is_wide_and_spoils_nothing_else():
     assert not others["has_overlap"].any()
 
 
+@pytest.mark.samples
 def test_twenty_five_treatments():
     rng = np.random.default_rng(0)
     arm, effects = rng.integers(-4, 26, 15_000).clip(0), np.r_[0, np.linspace(-0.15, 0.25, 25)]

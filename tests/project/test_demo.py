@@ -144,6 +144,7 @@ def test_ranking_by_uplift_reaches_persuadables_sooner_than_ranking_by_risk(demo
     assert true_uplift["persuadable"] > 0.05 > -0.05 > true_uplift["sleeping dog"]
 
 
+@pytest.mark.samples
 def test_postgres_gives_the_same_results(demo, postgres):
     postgres.dbt("build", budget=BUDGET)
     for name in ("churn_active_clients", "churn_targets", "churn_features"):

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from tests.harness import assert_same
 from tests.samples import log_inputs
@@ -7,6 +8,7 @@ DATE = "2025-04-01"
 RESULTS = ["churn_scores", "churn_uplift_posteriors", "churn_assignments"]
 
 
+@pytest.mark.samples
 def test_neither_the_future_nor_row_order_changes_a_result(project):
     def results(**tables):
         project.load(**tables).run(

@@ -72,6 +72,19 @@ def test_a_fit_that_does_not_suit_the_run_is_refused(trained):
     assert "no stored fit" in trained.refusal("churn_score_settings", **APRIL)
 
 
+def test_withdrawing_a_round_drops_a_fit_that_may_have_learnt_from_it(trained):
+    fit = "churn_uplift_fit"
+    trained.run(DECIDE, budget=300, issue=True, **APRIL)
+    trained.operation("churn_withdraw_round", {"reference_date": "2025-04-01"})
+    assert len(trained.working(fit))
+
+    for log in (LOG, "churn_bandit_ledger"):
+        trained.execute(f"update {log} set reference_date = '2024-12-01', withdrawn_at = null")
+    trained.operation("churn_withdraw_round", {"reference_date": "2024-12-01"})
+    assert trained.working(fit).empty
+    assert "no stored fit" in trained.refusal("churn_score_settings", **APRIL)
+
+
 def test_no_partial_run_uses_stale_settings(trained):
     for select in ("churn_draws+", "churn_proposal+", "churn_assignments"):
         assert "churn_budget 300 but this run has 50" in trained.refusal(select, budget=50, **APRIL)

@@ -9,6 +9,7 @@ from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.policy import Draws, RoundPrices, decide_within, price
 from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.stats.parallel import in_parallel
 
 # In a small round one customer's draw moves the prices, so whole rounds are replayed and counted.
 SMALL_ROUND = 200
@@ -17,7 +18,7 @@ _PRICED_CELLS = 300_000
 _MOST_PRICINGS = 80
 # The grid spans this many standard deviations either way, with about this many knots in all.
 _GRID_REACH, _GRID_KNOTS = 4, 36
-_GRID_CELLS = 4_000_000
+_GRID_CELLS = 200_000
 
 
 def count_replays(
@@ -58,8 +59,8 @@ def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> F
     treatments = offers.mean.shape[1]
     knots = np.linspace(-_GRID_REACH, _GRID_REACH, max(5, _GRID_KNOTS // treatments))
     batch = max(1, _GRID_CELLS // (len(knots) * treatments**2))
-    chances = []
-    for start in range(0, len(offers), batch):
+
+    def integrate(start: int) -> Floats:
         part = offers[start : start + batch]
         sd = np.maximum(part.sd, 1e-9)[:, :, None]
         mean = prices.surplus(part.mean, part.cost)[:, :, None]
@@ -73,5 +74,6 @@ def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> F
         step = np.diff(below.prod(axis=1), axis=1)[:, None]
         rise = np.diff(np.log(below.clip(min=1e-300)), axis=2)
         share = rise / rise.sum(axis=1, keepdims=True).clip(min=1e-300)
-        chances.append((step * share).sum(axis=2))
-    return np.vstack(chances)
+        return np.asarray((step * share).sum(axis=2))
+
+    return np.vstack(in_parallel(integrate, range(0, len(offers), batch)))

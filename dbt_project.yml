@@ -37,6 +37,7 @@ models:
     train:
       +tags: churn_train
       churn_propensity_weights: &uplift {<<: *public, +tags: [churn_uplift, churn_assignments]}
+      churn_save_persistence: *public
     score:
       churn_scores: &scores {<<: *public, +tags: [churn_scores, churn_uplift, churn_assignments]}
       churn_customer_values: *scores
@@ -56,11 +57,14 @@ models:
         churn_uplift_drivers: *public
         churn_uplift_segments: *public
       churn_assignment_explanations: {<<: *public, +tags: churn_decide}
+      churn_learning_costs: {<<: *public, +tags: churn_decide}
       churn_diagnostics: *uplift
       churn_customer_types: *public
       churn_data_quality: *public
       churn_feature_drift: *public
       churn_policy_values: *public
+      churn_provisional_results: *public
+      churn_round_forecast: *public
       churn_round_results: *public
       churn_type_pickup: *public
 

@@ -3,7 +3,7 @@
     {% set remedy = ': build again with tag:churn_train.' %}
     {% set fit, today = churn_built_relation(name), churn_settings_at('train').reference_date %}
     {% set stored = run_query('select distinct settings, features, trained_until from ' ~ fit).rows if fit else [] %}
-    {% if not fit or (name == 'churn_risk_fit' and not stored) %}
+    {% if not fit or (name != 'churn_uplift_fit' and not stored) %}
         {{ churn_fail('There is no stored fit' ~ remedy) }}
     {% endif %}
     {% set free = '(inputs|csv_options)\\..*|columns\\.(candidates\\..*|customers\\.lifetime_value)|reference_date|seed|delivery_days|' %}

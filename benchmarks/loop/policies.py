@@ -1,101 +1,149 @@
-"""Plays twelve monthly rounds of one policy. All share the budget and the cooldown."""
+"""Plays one policy through a scenario. Every round but the oracle's is a real dbt run."""
+
+import tempfile
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.loop.world import COSTS, FEATURES, WINDOW, World, date_of
-from churn_bandit.decide.allocation import allocate, of_arm
-from churn_bandit.decide.assignment import Round, assign
-from churn_bandit.decide.offers import Posteriors, limits_of
-from churn_bandit.train.decisions import Decisions
-from churn_bandit.train.propensity import estimate_propensities
-from churn_bandit.train.uplift.model import UpliftFit, fit_uplift
-from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from benchmarks.loop.scenarios import Scenario, World
+from churn_bandit.decide.allocation import allocate
+from churn_bandit.decide.offers import Economics, Offers, Posteriors, limits_of
+from tests.harness import Project
 
-ROUNDS = 12
-HOLDOUT_RATE = 0.05
-OURS, GREEDY, RISK = "churn_bandit", "no exploration", "churn-risk targeting"
-POLICIES = [OURS, GREEDY, RISK, "best single treatment", "random", "oracle"]
+OURS, FROZEN, GREEDY, RISK, ORACLE = POLICIES = [
+    *("churn_bandit", "frozen model", "greedy team", "churn risk", "oracle")
+]
+WINDOW = pd.DateOffset(months=4)
+CONTROL_SHARE = 0.1
 
 
-def fit(past: pd.DataFrame, seed: int) -> UpliftFit:
-    decisions = Decisions.from_frame(past, FEATURES, list(COSTS))
-    return fit_uplift(WeightedDecisions.of(decisions, estimate_propensities(decisions, seed)), seed)
+@dataclass
+class Game:
+    scenario: Scenario
+    world: World
+    project: Project
+    rng: np.random.Generator
+    # Rivals keep no log, so this holds whom they chose, reached or not, and their controls.
+    chosen_on: pd.Series = field(default_factory=lambda: pd.Series(dtype="datetime64[ns]"))
+    trained_on: pd.Timestamp | None = None
+
+    @property
+    def catalogue(self) -> pd.DataFrame:
+        return self.world.offers(self.scenario.months_each)
+
+    @property
+    def budget(self) -> float:
+        return self.world.budget * self.scenario.months_each
+
+    def build(self, select: str, refits: bool, command: str = "run", **settings: object) -> None:
+        """Trains at first and, if it `refits`, monthly once a window has closed or an offer is new."""
+        today, first = self.world.today, self.scenario.dates[0]
+        is_new = self.trained_on is None or (
+            refits and len(self.catalogue) > len(self.project.working("churn_arms")) - 1
+        )
+        is_due = refits and today >= first + WINDOW and today.month != self.trained_on.month
+        self.trained_on = today if is_new or is_due else self.trained_on
+        self.project.load(**self.world.tables(), treatments=self.catalogue).dbt(
+            *(command, "--select", select, "--threads=1", "--no-write-json"),
+            *([] if is_new or is_due else ["--exclude", "tag:churn_train"]),
+            **{"reference_date": str(today.date())} | self.world.settings | settings,
+        )
+
+    def is_resting(self, customers: pd.Index) -> np.ndarray:
+        return (self.chosen_on.reindex(customers) + WINDOW > self.world.today).to_numpy()
 
 
-def posteriors_of(model: UpliftFit, world: World, month: int) -> Posteriors:
-    posteriors = model.predict(world.features(month)).join(world.ids.rename("customer_id"))
-    return Posteriors.of(
-        posteriors, world.ids.rename("customer_id"), world.catalogue(month)["treatment"]
+def issue(game: Game) -> tuple[pd.Series, dict[str, float]]:
+    """The treatments of our round, and what it promised."""
+    command = "build" if game.trained_on is None else "run"
+    game.build(
+        "+churn_round_forecast +churn_issued_assignments",
+        True,
+        command,
+        budget=game.budget,
+        issue=True,
     )
+    forecast = game.project.query("select * from churn_round_forecast where is_total").iloc[0]
+    promised = forecast.filter(regex="^net_profit").add_prefix("promised_")
+    assigned = game.project.table("churn_assignments").set_index("customer_id")
+    return assigned["treatment"], {**promised, **forecast.filter(regex="^learning_")}
 
 
-def play(policy: str, world: World, first_model: UpliftFit, seed: int) -> list[float]:
-    """True profit by round."""
-    rng, model = np.random.default_rng(seed), first_model
-    is_holdout = rng.random(len(world.ids)) < HOLDOUT_RATE * (policy in (OURS, GREEDY))
-    free_from = np.zeros(len(world.ids))
-    past, issued, given, profits = [world.history()], {}, {}, []
-    for month in range(ROUNDS):
-        catalogue, is_open = world.catalogue(month), (free_from <= month) & ~is_holdout
-        cost = np.tile(catalogue["cost"], (len(world.ids), 1))
-        true_value = world.uplift(month)[:, : len(catalogue)] * world.value[:, None] - cost
-        if policy == OURS:
-            if (closed := month - WINDOW) in issued:
-                rows = issued[closed].join(world.features(closed))
-                past.append(rows.assign(retained=world.outcomes(closed, given))[rows["is_resting"]])
-                model = fit(pd.concat(past), seed)
-            issued[month] = _issue(model, world, month, is_open, seed)
-            arm = pd.Index(["control", *COSTS]).get_indexer(issued[month]["treatment"])
-            free_from[issued[month]["is_resting"]] = month + WINDOW
-        else:
-            value = _rival_values(policy, model, world, month, true_value, cost, rng)
-            limits = limits_of(catalogue, world.budget)
-            arm = allocate(np.where(is_open[:, None], value, -np.inf), cost, limits).arm
-            free_from[arm > 0] = month + WINDOW
-        given[month] = arm
-        profits.append(float(of_arm(true_value, arm).sum()))
-    return profits
-
-
-def _issue(
-    model: UpliftFit, world: World, month: int, is_open: np.ndarray, seed: int
-) -> pd.DataFrame:
-    customers = pd.DataFrame({"customer_id": world.ids, "lifetime_value": world.value})
-    customers["excluded_because"] = pd.Series("cooldown", customers.index).where(~is_open)
-    posteriors, this_round = (
-        posteriors_of(model, world, month),
-        Round(str(date_of(month)), seed, world.budget),
-    )
-    rows = assign(
-        customers,
-        world.catalogue(month),
-        posteriors,
-        np.ones_like(posteriors.mean, bool),
-        this_round,
-    )
-    return rows.assign(
-        reference_date=date_of(month), control_sampling_rate=rows["control_rest_probability"]
-    )
-
-
-def _rival_values(
-    policy: str,
-    model: UpliftFit,
-    world: World,
-    month: int,
-    true_value: np.ndarray,
-    cost: np.ndarray,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    if policy == "oracle":
-        return true_value
+def choose(policy: str, game: Game, truth: pd.DataFrame) -> pd.Series:
+    """A rival's treatments. All have the budget, the capacities and the cooldown that we have."""
+    catalogue = game.catalogue
+    names, limits = catalogue["treatment"], limits_of(catalogue, game.budget)
+    if policy == ORACLE:
+        customers, value = truth.index, truth[names].to_numpy()
+        cost = np.tile(catalogue["cost"], (len(value), 1))
+    else:
+        game.build("+churn_audience +churn_scores", policy == GREEDY, holdout_rate=0)
+        audience = game.project.working("churn_audience").query("excluded_because.isna()")
+        customers = pd.Index(audience["customer_id"])
+        value, cost = _believed(policy, game, audience, truth)
     if policy == GREEDY:
-        # Its probabilities are all 0 or 1, so its rounds add nothing that the model could use.
-        return posteriors_of(model, world, month).mean * world.value[:, None] - cost
-    # The simple rivals are told the true risk, and which treatment is best on average.
-    is_best = np.arange(cost.shape[1]) == (true_value.mean(axis=0) / cost[0]).argmax()
-    order = rng.random((len(cost), 1))
-    if policy == "random":
-        return order * cost * np.eye(cost.shape[1])[rng.integers(cost.shape[1], size=len(cost))]
-    return is_best * (1 - world.retention(month)[:, None] if policy == RISK else order)
+        limits = limits.scaled(1 / (1 - CONTROL_SHARE))
+    arm = allocate(np.where(game.is_resting(customers)[:, None], -np.inf, value), cost, limits).arm
+    chosen = pd.Series(names.to_numpy()[arm - 1], customers)[arm > 0]
+    if policy == GREEDY:
+        chosen[chosen.groupby(chosen).sample(frac=CONTROL_SHARE, random_state=game.rng).index] = (
+            "control"
+        )
+    game.chosen_on = pd.Series(game.world.today, chosen.index).combine_first(game.chosen_on)
+    return chosen
+
+
+def _believed(
+    policy: str, game: Game, audience: pd.DataFrame, truth: pd.DataFrame
+) -> tuple[np.ndarray, np.ndarray]:
+    """The value that a rival puts on each offer, and its cost."""
+    names, economics = game.catalogue["treatment"], Economics.of(audience, game.catalogue)
+    scores = game.project.table("churn_scores").set_index("customer_id")
+    risk = scores.loc[audience["customer_id"], ["churn_probability"]].to_numpy()
+    estimates, cost = game.project.table("churn_uplift_posteriors"), economics.cost(1 - risk)
+    if policy == RISK:  # It is told which one treatment truly earns most this way.
+
+        def plan(name: str) -> np.ndarray:
+            return np.where(names == name, risk * cost, -np.inf)
+
+        def earns(name: str) -> float:
+            arm = allocate(plan(name), cost, limits_of(game.catalogue, game.budget)).arm
+            return truth.loc[audience["customer_id"][arm > 0], name].sum()
+
+        return plan(max(names, key=earns)), cost
+    value = np.full(cost.shape, -np.inf)
+    if estimates.empty:  # The team starts with a random trial; a frozen model never starts.
+        drawn = game.rng.integers(len(names), size=(len(cost), 1)) == np.arange(len(names))
+        return np.where(
+            drawn & (policy == GREEDY), game.rng.random((len(cost), 1)) * cost, value
+        ), cost
+    is_known = names.isin(estimates["treatment"]).to_numpy()
+    posteriors = Posteriors.of(estimates, audience["customer_id"], names[is_known])
+    offers = Offers.of(posteriors, Economics.of(audience, game.catalogue[is_known]), is_known)
+    value[:, is_known], cost[:, is_known] = offers.mean, offers.cost
+    return value, cost
+
+
+def play(policy: str, scenario: Scenario, seed: int) -> pd.DataFrame:
+    """One row per round: its true profit and, for ours, what was promised and later reported."""
+    with tempfile.TemporaryDirectory() as folder:
+        game = Game(scenario, scenario.world(seed), Project(folder), np.random.default_rng(seed))
+        rounds = {}
+        for date in scenario.dates:
+            game.world.advance(date)
+            truth = game.world.true_profit()
+            given, said = issue(game) if policy == OURS else (choose(policy, game, truth), {})
+            treated = given[given != "control"]
+            earned = truth.stack().loc[list(treated.items())].sum()
+            rounds[date] = {"true_profit": earned, **treated.value_counts(), **said}
+            game.world.contact(
+                given if policy != OURS or "candidates" in game.project.inputs else treated
+            )
+        played = pd.DataFrame(rounds).T
+        if policy != OURS:
+            return played
+        game.world.advance(scenario.dates[-1] + WINDOW + pd.offsets.MonthBegin(0))
+        game.build("+churn_round_results", refits=False)
+        results = game.project.table("churn_round_results").set_index("reference_date")
+        return played.join(results.filter(regex="^net_profit").add_prefix("reported_"))

@@ -27,7 +27,7 @@
         },
         'contacts': {
             'required': {'customer_id': 'id', 'contacted_at': 'timestamp', 'treatment': 'id'},
-            'optional': {'probability': 'number'},
+            'optional': {'probability': 'number', 'cost': 'money'},
         },
         'treatments': {
             'required': {'treatment': 'id', 'cost': 'number'},

@@ -42,14 +42,15 @@
 #}
 {% macro churn_struck_columns(reason, unlearnt) -%}
     {% set control = churn_setting('control_treatment') %}
+    {% set chances = ['control_rest_probability', 'programme_probability'] %}
     {% set struck = dict(
-        dict.fromkeys(['sampled_uplift', 'expected_uplift', 'expected_cost', 'expected_net_value', 'control_rest_probability'], 0),
+        dict.fromkeys(['sampled_uplift', 'expected_uplift', 'expected_cost', 'expected_net_value', 'learning_cost'] + chances, 0),
         treatment=churn_text(control), reason=reason, priority='null', is_resting='false', assignment_probability=1,
         arm_probabilities=churn_text(tojson({control: 1.0})),
     ) %}
     {% for name, type in churn_declared_columns('churn_assignments').items() if name != 'is_issued' %}
         {% set value = 'case when ' ~ reason ~ ' <> reason then ' ~ struck[name] ~ ' else ' ~ name ~ ' end' if name in struck else name %}
-        {% set value = 'case when ' ~ unlearnt ~ ' then 0 else ' ~ value ~ ' end' if name == 'control_rest_probability' else value %}
+        {% set value = 'case when ' ~ unlearnt ~ ' then 0 else ' ~ value ~ ' end' if name in chances else value %}
         cast({{ value }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

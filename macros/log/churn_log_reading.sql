@@ -65,6 +65,7 @@
     select
         cast(null as date) as reference_date,
         cast(null as text) as treatment_key,
+        cast(null as double precision) as cost,
         cast(null as double precision) as cost_if_retained,
         cast(null as double precision) as discount_rate,
         cast(null as boolean) as is_restricted
@@ -78,6 +79,7 @@
             select
                 cast('{{ date }}' as date),
                 {{ churn_name_key(churn_current_name(churn_text(name))) }},
+                {{ terms.cost | float }},
                 {{ terms.cost_if_retained | float }},
                 {{ terms.discount_rate | float }},
                 {{ terms.is_restricted is true }}
@@ -97,4 +99,15 @@
             if is_issued else 'Preview for ' ~ date ~ ', nothing recorded: ' ~ summary, info=true
         ) }}
     {% endif %}
+{% endmacro %}
+
+
+{# From churn_round_delivery. A later round inside the window may have treated any control who was not resting. #}
+{% macro churn_carried_out(delivery) %}
+    select
+        reference_date,
+        coalesce(lead(reference_date) over (order by reference_date) < {{ churn_window_end('reference_date') }}, false) as is_overtaken
+    from {{ delivery }}
+    where is_carried_out
+    group by reference_date
 {% endmacro %}

@@ -1,5 +1,5 @@
 {#
-    What "active" and "churned" mean. Each macro gets the name of a relation of customers and
+    What "active", "churned" and "revenue" mean. Each macro gets the name of a relation of customers and
     dates, and is used for every date: past campaigns, training and the decision alike.
 #}
 
@@ -83,4 +83,39 @@
             and events.event_at >= customer_windows.window_start
             and events.event_at < customer_windows.window_end
     group by customer_windows.customer_id, customer_windows.reference_date
+{% endmacro %}
+
+
+{# From customer_id, window_start and window_end: the rows that brought any, with revenue. #}
+{% macro churn_revenue(customer_windows) %}
+    {{ return(adapter.dispatch('churn_revenue', 'churn_bandit')(customer_windows)) }}
+{% endmacro %}
+
+{% macro default__churn_revenue(customer_windows) %}
+    select
+        customer_windows.customer_id,
+        customer_windows.window_start,
+        customer_windows.window_end,
+    {% if churn_has_input('subscriptions') %}
+        cast(sum(subscriptions.monthly_price * (
+            cast(least(subscriptions.in_force_until, customer_windows.window_end) as date)
+            - cast(greatest(subscriptions.started_at, customer_windows.window_start) as date)
+        )) as double precision) * 12 / 365.25 as revenue
+    from {{ customer_windows }} as customer_windows
+    inner join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
+        on
+            customer_windows.customer_id = subscriptions.customer_id
+            and subscriptions.started_at < customer_windows.window_end
+            and coalesce(subscriptions.in_force_until > customer_windows.window_start, true)
+    {% else %}
+        sum(events.amount) as revenue
+    from {{ customer_windows }} as customer_windows
+    inner join {{ ref('churn_bandit', 'churn_events').render() }} as events
+        on
+            customer_windows.customer_id = events.customer_id
+            and events.amount is not null
+            and events.event_at >= customer_windows.window_start
+            and events.event_at < customer_windows.window_end
+    {% endif %}
+    group by customer_windows.customer_id, customer_windows.window_start, customer_windows.window_end
 {% endmacro %}

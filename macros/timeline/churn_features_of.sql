@@ -115,6 +115,7 @@
 
     select
         {{ '' if is_public else 'periods.decision_id,' }}
+        {{ churn_money_columns(points_model, 'periods') }}
         periods.customer_id,
         periods.reference_date
         {%- for feature in window_features %}
@@ -156,6 +157,12 @@
 {% endmacro %}
 
 
+{# Today's customers are valued from one table. #}
+{% macro churn_money_columns(points_model, points) -%}
+    {{ return(points ~ '.lifetime_value, ' ~ points ~ '.window_revenue,' if points_model == 'churn_current_points' else '') }}
+{%- endmacro %}
+
+
 {% macro churn_add_later_batches(points_model, purpose, is_public=false) %}
     {% for batch in range(1, churn_batch_count(churn_points_for(points_model, purpose))) if not churn_has_input('observations') %}
         {% do run_query('insert into ' ~ this ~ ' ' ~ churn_features_of(points_model, purpose, is_public, batch)) %}
@@ -165,7 +172,12 @@
 
 {% macro churn_prepared_features(points_model, prepared_model, key) %}
     {% set prepared = ref('churn_bandit', prepared_model).render() %}
-    select points.decision_id, {{ churn_feature_columns(ref('churn_bandit', prepared_model)) }} points.customer_id, points.reference_date
+    select
+        points.decision_id,
+        {{ churn_money_columns(points_model, 'points') }}
+        {{ churn_feature_columns(ref('churn_bandit', prepared_model)) }}
+        points.customer_id,
+        points.reference_date
     from {{ ref('churn_bandit', points_model).render() }} as points
     inner join {{ prepared }} as prepared on points.{{ key }} = prepared.{{ key }}
 {% endmacro %}

@@ -70,7 +70,7 @@ models:
         data_type: boolean
         description: >
           Whether later rounds leave the customer alone through the cooldown, as treated or as a
-          control.
+          comparison.
       - &control_rest_probability
         name: control_rest_probability
         data_type: double precision
@@ -88,6 +88,19 @@ models:
         data_type: double precision
         description: >
           Expected net value of one more unit of budget; the same on every row of a round.
+      - &learning_cost
+        name: learning_cost
+        data_type: double precision
+        description: >
+          Expected profit given up against the best plan, counting the budget and capacity used.
+      - &retention_if_untreated
+        name: retention_if_untreated
+        data_type: double precision
+        description: The chance of staying if left alone, as believed when deciding.
+      - &programme_probability
+        name: programme_probability
+        data_type: double precision
+        description: The chance of any treatment; in the holdout, the chance outside it.
       - &is_issued
         name: is_issued
         data_type: boolean
@@ -105,7 +118,8 @@ models:
       *customer_id, *reference_date, *treatment, *reason, *priority, *sampled_uplift,
       *expected_uplift, *expected_cost, *expected_net_value, *assignment_probability,
       *arm_probabilities, *is_holdout, *is_resting, *control_rest_probability, *lifetime_value,
-      *window_revenue, *marginal_value_of_budget, *is_issued,
+      *window_revenue, *marginal_value_of_budget, *learning_cost, *retention_if_untreated,
+      *programme_probability, *is_issued,
       {name: issued_at, data_type: timestamp, description:
         "When the issuing run started, in UTC."},
       {name: settings, data_type: text, description:
@@ -148,7 +162,8 @@ models:
       *customer_id, *reference_date, *treatment, *reason, *priority, *sampled_uplift,
       *expected_uplift, *expected_cost, *expected_net_value, *assignment_probability,
       *arm_probabilities, *is_holdout, *is_resting, *control_rest_probability, *lifetime_value,
-      *window_revenue, *marginal_value_of_budget, *is_issued,
+      *window_revenue, *marginal_value_of_budget, *learning_cost, *retention_if_untreated,
+      *programme_probability, *is_issued,
       {name: send_id, data_type: text, description:
         "A key that stays the same in every rebuild, so that a row is sent once."},
       {name: send_by, data_type: date, description:

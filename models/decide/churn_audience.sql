@@ -134,6 +134,7 @@ select
     valued.window_revenue,
     valued.is_holdout,
     listed.customer_id is not null as was_in_customers,
+    resting.customer_id is null and valued.lifetime_value is not null as is_free,
     case
         when (select bool_or(catalogue.is_assignable) from catalogue) is not true
             then 'no treatments'

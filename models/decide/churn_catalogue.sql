@@ -19,6 +19,21 @@ restricted as (
 
 ),
 
+awaited as (
+
+    select
+        logged.treatment_key,
+        count(*) as customers
+    from ({{ churn_logged_rows(churn_log_with_history()) }}) as logged
+    inner join {{ ref('churn_bandit', 'churn_round') }} as this_round
+        on
+            logged.reference_date < this_round.reference_date
+            and {{ churn_window_end('logged.reference_date') }} > this_round.reference_date
+    where logged.withdrawn_at is null
+    group by logged.treatment_key
+
+),
+
 catalogue as (
 
     select
@@ -55,6 +70,8 @@ terms as (
 
 select
     catalogue.*,
+    coalesce(awaited.customers, 0) as awaiting_results,
     terms.terms_digest
 from catalogue
 cross join terms
+left join awaited on catalogue.treatment_key = awaited.treatment_key

@@ -32,6 +32,9 @@ earlier as (
         count(*) filter (
             where logged.reference_date < scored.reference_date and logged.withdrawn_at is null
         ) as earlier_rows,
+        max(logged.reference_date) filter (
+            where logged.reference_date < scored.reference_date and logged.withdrawn_at is null
+        ) as last_round_date,
         1 + coalesce(max(logged.issue_number) filter (
             where logged.reference_date = scored.reference_date and logged.withdrawn_at is not null
         ), 0) as issue_number
@@ -49,6 +52,9 @@ select
     ) as fit_id,
     earlier.issue_number,
     earlier.earlier_rows,
+    -- Rounds are taken to go on at the pace of the last two, and at first to be monthly.
+    cast({{ churn_cooldown_end('scored.reference_date') }} - scored.reference_date as double precision)
+    / coalesce(scored.reference_date - earlier.last_round_date, 31) as rounds_per_cooldown,
     -- A preview on the same basis is issued as it stands.
     md5({{ churn_text(churn_round_basis()) }} || earlier.issue_number) as basis
 from scored

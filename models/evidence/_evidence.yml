@@ -9,7 +9,7 @@ models:
     description: The rows of churn_diagnostics that depend on training alone.
 
   - name: churn_round_outcomes
-    description: One row per customer and issued round whose window has closed.
+    description: One row per customer and issued round, with what has happened since.
     data_tests:
       - churn_grain:
           name: churn_round_outcomes_grain

@@ -9,7 +9,9 @@ def model(dbt: Any, session: Any) -> Any:
         catalogue=dbt.ref("churn_bandit", "churn_catalogue"),
         audience=dbt.ref("churn_bandit", "churn_audience"),
         eligibility=dbt.ref("churn_bandit", "churn_eligibility"),
-        risk=dbt.ref("churn_bandit", "churn_risk_fit"),
+        posteriors=dbt.ref("churn_bandit", "churn_uplift_posteriors"),
+        value=dbt.ref("churn_bandit", "churn_value_fit"),
+        persistence=dbt.ref("churn_bandit", "churn_save_persistence"),
         history=dbt.ref("churn_bandit", "churn_uplift_training"),
         held_out=dbt.ref("churn_bandit", "churn_held_out"),
     )

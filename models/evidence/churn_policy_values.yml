@@ -17,7 +17,7 @@ models:
       - name: budget
         description: That budget in money. What was done keeps its own spend at every budget.
       - name: customers_treated
-        description: Customers treated in a round of today's size.
+        description: Customers treated among as many as are open today.
       - name: cost
         description: Expected cost.
       - name: customers_saved

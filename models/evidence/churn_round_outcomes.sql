@@ -16,25 +16,23 @@ run as (
 
 ),
 
-carried_out as (
+terms as (
 
-    select distinct reference_date
-    from delivery
-    where is_carried_out
+    select
+        reference_date,
+        treatment_key,
+        -- Two treatments may since have been renamed to one.
+        avg(cost) as fixed_cost,
+        avg(cost_if_retained) as cost_if_retained,
+        avg(discount_rate) as discount_rate
+    from ({{ churn_logged_terms(churn_logged_rows(churn_log_with_history())) }}) as logged_terms
+    group by reference_date, treatment_key
 
 ),
 
-crowding as (
+carried_out as (
 
-    select
-        carried_out.reference_date,
-        count(*) as rounds_in_window
-    from carried_out
-    inner join carried_out as later
-        on
-            carried_out.reference_date <= later.reference_date
-            and {{ churn_window_end('carried_out.reference_date') }} > later.reference_date
-    group by carried_out.reference_date
+    {{ churn_carried_out('delivery') }}
 
 ),
 
@@ -44,52 +42,117 @@ crowding as (
         select
             customer_id,
             reference_date,
-            1 - max(retained) as churned
+            true as is_closed,
+            cast(null as integer) as days_observed,
+            max(retained) as retained,
+            cast(null as double precision) as revenue
         from {{ ref('churn_bandit', 'churn_observations') }}
         where retained is not null
         group by customer_id, reference_date
 
-    )
-{% else %}
-    customers as (
-
-        select * from {{ ref('churn_bandit', 'churn_first_seen') }}
-
     ),
-
-    closed_windows as (
+{% else %}
+    windows as (
 
         select
             rounds.customer_id,
             rounds.reference_date,
             rounds.starts_at as window_start,
-            {{ churn_window_end('rounds.reference_date') }} as window_end
+            least({{ churn_window_end('rounds.reference_date') }}, run.known_until) as window_end,
+            {{ churn_window_end('rounds.reference_date') }} <= run.known_until as is_closed
         from rounds
         -- Someone who has vanished from the inputs is unknown, not a churner.
-        inner join customers on rounds.customer_id = customers.customer_id
-        inner join run on {{ churn_is_within_data('rounds.reference_date', 'run') }}
+        inner join {{ ref('churn_bandit', 'churn_first_seen') }} as seen
+            on rounds.customer_id = seen.customer_id
+        inner join run
+            on
+                {{ churn_window_start('rounds.reference_date') }} >= run.data_start
+                and rounds.reference_date < run.known_until
+
+    ),
+
+    churn as (
+
+        {{ churn_churned('windows') }}
+
+    ),
+
+    revenues as (
+
+        {{ churn_revenue('windows') }}
 
     ),
 
     outcomes as (
 
-        {{ churn_churned('closed_windows') }}
+        select
+            windows.customer_id,
+            windows.reference_date,
+            windows.is_closed,
+            windows.window_end - windows.reference_date as days_observed,
+            1 - churn.churned as retained,
+            case
+                when count(revenues.revenue) over () > 0
+                    then coalesce(cast(revenues.revenue as double precision), 0)
+            end as revenue
+        from windows
+        inner join churn
+            on
+                windows.customer_id = churn.customer_id
+                and windows.reference_date = churn.reference_date
+        left join revenues
+            on
+                windows.customer_id = revenues.customer_id
+                and windows.window_start = revenues.window_start
+                and windows.window_end = revenues.window_end
 
-    )
+    ),
 {% endif %}
+
+observed as (
+
+    select distinct
+        reference_date,
+        is_closed,
+        days_observed
+    from outcomes
+
+)
 
 select
     rounds.customer_id,
     rounds.reference_date,
+    observed.is_closed,
+    observed.days_observed,
+    carried_out.is_overtaken,
     rounds.is_holdout,
     rounds.is_treated,
+    rounds.is_resting,
+    rounds.programme_probability,
+    rounds.retention_if_untreated,
     rounds.expected_uplift,
     rounds.expected_cost,
     rounds.lifetime_value,
-    crowding.rounds_in_window,
-    1 - outcomes.churned as retained
+    rounds.window_revenue,
+    outcomes.retained,
+    outcomes.revenue,
+    case
+        when {{ churn_has_input('contacts') }} and rounds.delivered_at is null
+            and not rounds.is_erased then 0
+        else coalesce(
+            rounds.delivered_cost,
+            terms.fixed_cost + outcomes.retained * (
+                terms.cost_if_retained
+                + terms.discount_rate
+                * greatest(coalesce(outcomes.revenue, rounds.window_revenue), 0)
+            ),
+            rounds.expected_cost
+        )
+    end as cost  -- noqa: RF04
 from rounds
-inner join crowding on rounds.reference_date = crowding.reference_date
+inner join carried_out on rounds.reference_date = carried_out.reference_date
+inner join observed on rounds.reference_date = observed.reference_date
 left join outcomes
     on rounds.customer_id = outcomes.customer_id and rounds.reference_date = outcomes.reference_date
-where rounds.reference_date in (select closed.reference_date from outcomes as closed)
+left join terms
+    on rounds.reference_date = terms.reference_date and rounds.treatment_key = terms.treatment_key

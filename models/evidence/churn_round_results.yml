@@ -1,8 +1,8 @@
 models:
   - name: churn_round_results
     description: >
-      One row per issued round whose window has closed, and one for their total: everyone outside
-      the holdout, against the holdout.
+      One row per issued round whose window has closed, and one for their total: those it treated,
+      against its own controls and their look-alikes in the holdout.
     data_tests:
       - churn_grain:
           name: churn_round_results_grain
@@ -13,7 +13,7 @@ models:
       - name: reference_date
         description: The date of the round; null for the total.
       - name: is_total
-        description: Whether this row sums the others.
+        description: Whether this row sums the rounds that could be measured.
       - name: customers_treated
         description: Customers assigned a treatment.
       - name: retention
@@ -21,17 +21,15 @@ models:
       - name: holdout_retention
         description: Share who stayed in the holdout.
       - name: cost
-        description: Expected cost as issued.
+        description: What was delivered cost, by the contacts input or else the terms as issued.
       - name: customers_saved
-        description: >
-          The retention gap in customers, shared equally among the rounds that open within the
-          window.
+        description: Customers who stayed because of this round.
       - name: customers_saved_lower
         description: Lower end of its 90% interval.
       - name: customers_saved_upper
         description: Upper end of its 90% interval.
       - name: net_profit
-        description: The same in lifetime value, less cost.
+        description: value_saved less cost.
       - name: net_profit_lower
         description: Lower end of its 90% interval.
       - name: net_profit_upper
@@ -42,3 +40,13 @@ models:
         description: What the round expected when it was issued.
       - name: note
         description: Why the figures are null.
+      - name: value_saved
+        description: The lifetime value of those saved, as modelled when the round was issued.
+      - name: revenue
+        description: What the treated really spent in the window; null for a prepared table.
+      - name: extra_revenue
+        description: The part of that which the round caused.
+      - name: extra_revenue_lower
+        description: Lower end of its 90% interval.
+      - name: extra_revenue_upper
+        description: Upper end of its 90% interval.

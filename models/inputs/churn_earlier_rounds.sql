@@ -32,7 +32,8 @@ deliveries as (
     select
         standing.customer_id,
         standing.reference_date,
-        min(contacts.contacted_at) as delivered_at
+        min(contacts.contacted_at) as delivered_at,
+        cast(sum(contacts.cost) as double precision) as delivered_cost
     from standing
     inner join contacts on {{ churn_delivers('contacts', 'standing') }}
     inner join run on contacts.contacted_at < run.reference_date
@@ -59,6 +60,7 @@ select
     standing.erased_at is not null as is_erased,
     standing.deliverable_from,
     deliveries.delivered_at,
+    deliveries.delivered_cost,
     -- What follows a round that went out early is its result, not a trait of the customer.
     least(cast(standing.reference_date as timestamp), sendings.sent_at) as starts_at,
     standing.assignment_probability,
@@ -66,6 +68,12 @@ select
     standing.is_holdout,
     standing.is_resting,
     standing.control_rest_probability,
+    -- Format 1 has it only for a control, as the rest of their own chance.
+    coalesce(
+        standing.programme_probability,
+        case when standing.is_treated then 1 else 1 - standing.assignment_probability end
+    ) as programme_probability,
+    standing.retention_if_untreated,
     standing.expected_uplift,
     standing.expected_cost,
     standing.lifetime_value,

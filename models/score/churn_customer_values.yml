@@ -1,7 +1,7 @@
 models:
   - name: churn_customer_values
     description: >
-      One row per customer at the decision date: what they are worth if they stay.
+      One row per customer at the decision date: what keeping them is worth.
     data_tests:
       - churn_grain:
           name: churn_customer_values_grain
@@ -18,4 +18,5 @@ models:
         description: >
           supplied (your column), margin (churn_margin_rate) or default (churn_default_value).
       - name: window_revenue
-        description: Revenue in one window, on which margin and discounts are worked out.
+        description: >
+          Revenue expected in the coming window if they stay, on which discounts are worked out.

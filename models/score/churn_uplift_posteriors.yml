@@ -37,3 +37,7 @@ models:
         description: The customer's segment in churn_uplift_segments for this treatment.
       - name: fit_id
         description: The stored fit that gave this row.
+      - name: learnable_sd
+        description: The part of uplift_sd that more data would remove.
+      - name: treated_decisions
+        description: How many customers given this treatment the fit learnt from.

@@ -19,6 +19,20 @@ models:
     data_tests:
       - churn_grain: {name: churn_uplift_training_grain, arguments: {columns: [decision_id]}}
 
+  - name: churn_later_revenue
+    description: >
+      One row per closed window after a past stayer's date or a past decision. Sampled when there
+      are many.
+    data_tests:
+      - churn_grain:
+          name: churn_later_revenue_grain
+          arguments: {columns: [decision_id, window_number]}
+
+  - name: churn_value_fit
+    description: The stored fit of what stayers spend (scikit-learn), in numbered parts.
+    data_tests:
+      - churn_grain: {name: churn_value_fit_grain, arguments: {columns: [part]}}
+
   - name: churn_risk_fit
     description: The stored fit of churn risk (scikit-learn), in numbered parts.
     data_tests:

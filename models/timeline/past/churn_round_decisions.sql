@@ -18,17 +18,7 @@ delivery as (
 
 carried_out as (
 
-    select
-        reference_date,
-        -- A later round inside the window may have treated any control who was not resting.
-        coalesce(
-            lead(reference_date) over (order by reference_date)
-            < {{ churn_window_end('reference_date') }},
-            false
-        ) as is_overtaken
-    from delivery
-    where is_carried_out
-    group by reference_date
+    {{ churn_carried_out('delivery') }}
 
 )
 

@@ -1,94 +1,172 @@
-"""From posteriors, values and a catalogue to one row per customer, with its reason and chances."""
+"""From today's customers and offers to one row per customer, with its reason and chances."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide import pilot, policy
-from churn_bandit.decide.allocation import of_arm, relax
+from churn_bandit.decide import pilot
+from churn_bandit.decide.allocation import Limits, of_arm, relax, with_control
+from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, limits_of
-from churn_bandit.decide.probabilities import arm_probabilities
+from churn_bandit.decide.policy import CONTROL, EXPLORER, TRIAL, Draws, Policy
+from churn_bandit.decide.probabilities import arm_probabilities, at_prices
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
 class Round:
-    reference_date: str
-    seed: int
-    budget: float | None = None
-    exploration_rate: float = 0.05
-    control: str = "control"
-    is_pilot: bool = False
-    issue_number: int = 1
+    """`customers` has the columns of `churn_audience`, and `catalogue` those of `churn_catalogue`."""
 
-    @property
-    def noise_key(self) -> tuple[int, str]:
-        """Whom a withdrawn round reached depends on its draws, so the next issue needs new ones."""
-        return self.seed, self.reference_date + "'" * (self.issue_number - 1)
+    customers: pd.DataFrame
+    catalogue: pd.DataFrame
+    posteriors: Posteriors
+    is_eligible: Mask
+    budget: float | None = None
+    programme: Programme = field(default_factory=Programme)
+
+    @cached_property
+    def economics(self) -> Economics:
+        return Economics.of(self.customers, self.catalogue)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return limits_of(self.catalogue, self.budget)
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers.of(self.posteriors, self.economics, self.is_eligible).within(self.limits)
+
+    @cached_property
+    def excluded_because(self) -> pd.Series:
+        return self.customers.reindex(columns=["excluded_because"])["excluded_because"].astype(
+            object
+        )
+
+    @cached_property
+    def is_open(self) -> Mask:
+        return self._among(self.excluded_because.isna())
+
+    @cached_property
+    def is_held_out_alone(self) -> Mask:
+        """Would be open, but for the holdout."""
+        is_free = self.customers.get("is_free", True)
+        return self._among(self.excluded_because.eq("holdout") & is_free)
+
+    def policy(self) -> Policy:
+        is_resting = self._among(self.excluded_because.isin(["cooldown", "cooldown as a control"]))
+        everyone = self.offers[self.is_open | is_resting]
+        return plan_round(self.offers[self.is_open], everyone, self.limits, self.programme)
+
+    def _among(self, rows: pd.Series) -> Mask:
+        return np.asarray(rows.to_numpy(bool) & self.offers.is_allowed.any(axis=1))
 
 
 def assign(
-    customers: pd.DataFrame,
-    catalogue: pd.DataFrame,
-    posteriors: Posteriors,
-    is_eligible: Mask,
-    round: Round,
+    round: Round, seed: int, issue: str, control: str = "control", is_pilot: bool = False
 ) -> pd.DataFrame:
-    """Decide every row of `customers`. One with an `excluded_because` gets control."""
-    names = [round.control, *catalogue["treatment"]]
-    economics, limits = Economics.of(customers, catalogue), limits_of(catalogue, round.budget)
-    offers = Offers.of(posteriors, economics, is_eligible).within(limits)
-    keys = noise.hash_ids(customers["customer_id"])
-    draws = policy.Draws.keyed(keys, catalogue["treatment"], *round.noise_key)
-    excluded_because = customers.reindex(columns=["excluded_because"])["excluded_because"]
-    is_open = excluded_because.isna().to_numpy() & offers.is_allowed.any(axis=1)
+    """Decide every customer; one who is excluded gets control. `issue` keys the draws."""
+    customers, offers, posteriors = round.customers, round.offers, round.posteriors
+    names, keys = [control, *round.catalogue["treatment"]], noise.hash_ids(customers["customer_id"])
+    draws = Draws.keyed(keys, round.catalogue["treatment"], seed, issue)
 
-    arm, rank, marginal_value = np.zeros(len(offers), dtype=np.intp), draws.rank.copy(), np.nan
-    chances, own = np.eye(len(names))[arm], (offers[is_open], draws[is_open])
-    if is_open.any() and round.is_pilot:
-        arm[is_open] = pilot.decide(limits, *own)
-        chances[is_open] = pilot.arm_probabilities(own[0], limits, arm[is_open], round.seed)
-    elif is_open.any():
-        prices = policy.price(*own, limits, round.exploration_rate)
-        arm[is_open] = policy.decide_within(limits, *own, prices)
-        rank[is_open] = policy.rank(arm[is_open], *own, prices)
-        chances[is_open] = arm_probabilities(own[0], limits, prices, arm[is_open], round.seed)
-        # On posterior means: the price under sampled values includes the draws' optimism.
-        expected = np.where(own[0].is_allowed, own[0].mean, -np.inf)
-        marginal_value = relax(expected, own[0].cost, limits).prices.budget
-
-    is_random = is_open & (round.is_pilot | (draws.explore < round.exploration_rate))
-    is_wanted = is_eligible & ((offers.mean + offers.sd * draws.normal > 0) | round.is_pilot)
-    has_room = limits.after(arm, offers.cost).capacity >= 1
-    reason = np.select(
-        [~is_eligible.any(axis=1), is_random, arm > 0, ~is_wanted.any(axis=1)],
-        [
-            "not eligible",
-            "pilot" if round.is_pilot else "exploration",
-            "best value",
-            "not worth the cost",
-        ],
-        np.where((is_wanted & has_room).any(axis=1), "over budget", "over capacity"),
+    columns = ["arm", "reason", "rank", "marginal_value_of_budget", "learning_cost", "draw"]
+    decided, chances = pd.DataFrame(columns=columns), np.zeros(offers.mean.shape)
+    if round.is_open.any():
+        run = _run_pilot if is_pilot else _run_policy
+        decided, chances[round.is_open], chances[round.is_held_out_alone] = run(
+            round, draws[round.is_open], seed
+        )
+    decided = decided.set_axis(customers.index[round.is_open]).reindex(
+        index=customers.index, columns=columns
     )
-    sampled = posteriors.mean + posteriors.sd * draws.normal * np.sign(economics.value_per_uplift)
-    # For each customer treated, one like them rests through the window as the comparison.
-    rest_chance = np.minimum(chances[:, 1:].sum(axis=1) / chances[:, 0].clip(min=1e-12), 1)
+    arm = decided["arm"].astype(float).fillna(0).to_numpy(np.intp)
+    has_room = round.is_eligible & (round.limits.capacity >= 1)
+    unreached = np.select(
+        [has_room.any(axis=1), round.is_eligible.any(axis=1)],
+        ["over budget", "over capacity"],
+        "not eligible",
+    )
+
+    programme_chance = chances.sum(axis=1)
+    chances[~round.is_open] = 0
+    chances = np.column_stack([1 - chances.sum(axis=1), chances])
+    # For each customer treated, one like them rests through the window as the comparison. The
+    # holdout rests as often as both together, so that it stays like those who are open.
+    rest_chance = np.minimum(chances[:, 1:].sum(axis=1) / chances[:, 0], 1)
+    resting = np.where(round.is_open, rest_chance, 2 * programme_chance)
+    expected_uplift = of_arm(posteriors.mean, arm)
     return customers.assign(
         treatment=np.array(names, dtype=object)[arm],
-        reason=excluded_because.astype(object).where(excluded_because.notna(), reason),
-        priority=pd.Series(rank, customers.index).where(arm > 0).rank(method="first"),
-        sampled_uplift=of_arm(sampled.clip(-1, 1), arm),
-        expected_uplift=of_arm(posteriors.mean, arm),
+        reason=round.excluded_because.where(
+            round.excluded_because.notna(),
+            decided["reason"].where(decided["reason"].notna(), unreached),
+        ),
+        priority=decided["rank"].astype(float).where(arm > 0).rank(method="first"),
+        sampled_uplift=(expected_uplift + decided["draw"].astype(float).fillna(0)).clip(-1, 1),
+        expected_uplift=expected_uplift,
         expected_cost=of_arm(offers.cost, arm),
         expected_net_value=of_arm(offers.mean, arm),
         assignment_probability=chances[np.arange(len(arm)), arm],
         arm_probabilities=_as_json(names, chances),
-        is_resting=(arm > 0) | (noise.uniform(keys, *round.noise_key, "rest") < rest_chance),
+        is_resting=(arm > 0) | (noise.uniform(keys, seed, issue, "rest") < resting),
         control_rest_probability=rest_chance,
-        marginal_value_of_budget=marginal_value,
+        marginal_value_of_budget=decided["marginal_value_of_budget"].astype(float).max(),
+        learning_cost=decided["learning_cost"].astype(float).fillna(0),
+        retention_if_untreated=posteriors.retention_if_untreated[:, :1].sum(axis=1),
+        programme_probability=programme_chance,
+    )
+
+
+def _run_pilot(round: Round, draws: Draws, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+    """The open customers' decisions and chances, and the chances that the holdout would have had."""
+    offers = round.offers[round.is_open]
+    arm = pilot.decide(round.limits, offers, draws)
+    chances = pilot.arm_probabilities(offers, round.limits, arm, seed)[:, 1:]
+    served = chances.sum(axis=0) / pilot.chances(offers)[:, 1:].sum(axis=0).clip(min=1e-12)
+    decided = pd.DataFrame({"arm": arm, "reason": "pilot", "rank": draws.rank})
+    return decided, chances, served * pilot.chances(round.offers[round.is_held_out_alone])[:, 1:]
+
+
+def _run_policy(round: Round, draws: Draws, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+    offers, limits, policy = round.offers[round.is_open], round.limits, round.policy()
+    prices = policy.price(offers, draws, limits)
+    arm, group = policy.decide_within(limits, offers, draws, prices), policy.group(offers, draws)
+    value, sampled = policy.value(offers, draws), policy.sampled(offers, draws)
+    is_chosen = (prices.surplus(value, offers.cost) > 0).any(axis=1)
+    has_room = limits.after(arm, offers.cost).capacity >= 1
+    reasons = {
+        "exploration": group == EXPLORER,
+        "trial": group >= TRIAL,
+        "best value": arm > 0,
+        "control group": (group == CONTROL) & is_chosen,
+        "over budget": ((value > 0) & has_room).any(axis=1),
+        "over capacity": (value > 0).any(axis=1),
+        "worth more later": ((sampled > 0) & offers.is_allowed).any(axis=1),
+    }
+    # At the best plan's prices, these differences add up to the profit that the round gives up.
+    best = relax(policy.reserve.worthwhile(offers, offers.mean), offers.cost, limits)
+    surplus = with_control(best.prices.surplus(offers.mean, offers.cost))
+    rows, per_uplift = np.arange(len(arm)), round.economics.value_per_uplift[round.is_open]
+    drawn = np.divide(
+        sampled - offers.mean, per_uplift, np.zeros_like(sampled), where=per_uplift != 0
+    )
+    decided = {
+        "arm": arm,
+        "reason": np.select(list(reasons.values()), list(reasons), "not worth the cost"),
+        "rank": policy.rank(arm, offers, draws),
+        "marginal_value_of_budget": best.prices.budget,
+        "learning_cost": surplus[rows, best.arm] - surplus[rows, arm],
+        "draw": of_arm(drawn, arm),
+    }
+    chances = arm_probabilities(policy, offers, limits, draws, prices, arm, seed)[:, 1:]
+    return (
+        pd.DataFrame(decided),
+        chances,
+        at_prices(policy, round.offers[round.is_held_out_alone], prices),
     )
 
 

@@ -1,7 +1,7 @@
 """What each treatment costs and earns for each customer. Prices need no refit."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -29,15 +29,17 @@ def by_treatment(rows: pd.DataFrame, column: str, keys: pd.Series, treatments: p
 class Posteriors:
     """Customers by treatments."""
 
+    COLUMNS: ClassVar = ("uplift_mean", "uplift_sd", "learnable_sd", "retention_if_untreated")
+
     mean: Floats
     sd: Floats
+    learnable_sd: Floats
     retention_if_untreated: Floats
 
     @classmethod
     def of(cls, rows: pd.DataFrame, keys: pd.Series, treatments: pd.Series) -> Self:
         """From a table like `churn_uplift_posteriors`."""
-        columns = ("uplift_mean", "uplift_sd", "retention_if_untreated")
-        return cls(*(by_treatment(rows, column, keys, treatments) for column in columns))
+        return cls(*(by_treatment(rows, column, keys, treatments) for column in cls.COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class Offers:
 
     mean: Floats
     sd: Floats
+    learnable_sd: Floats
+    retention: Floats  # if treated
     cost: Floats
     is_allowed: Mask
 
@@ -80,13 +84,21 @@ class Offers:
         retention = (posteriors.retention_if_untreated + posteriors.mean).clip(0, 1)
         cost = to_units(economics.cost(retention)) / MONEY_UNITS
         mean = posteriors.mean * economics.lifetime_value - cost
-        return cls(mean, posteriors.sd * np.abs(economics.value_per_uplift), cost, is_allowed)
+        sd, learnable_sd = np.abs(economics.value_per_uplift) * [
+            posteriors.sd,
+            posteriors.learnable_sd,
+        ]
+        return cls(mean, sd, learnable_sd, retention, cost, is_allowed)
+
+    @property
+    def allowed_mean(self) -> Floats:
+        return np.where(self.is_allowed, self.mean, -np.inf)
 
     def within(self, limits: Limits) -> Self:
         return replace(self, is_allowed=self.is_allowed & within_reach(self.cost, limits))
 
     def __getitem__(self, rows: Mask | Integers | slice) -> "Offers":
-        return Offers(self.mean[rows], self.sd[rows], self.cost[rows], self.is_allowed[rows])
+        return Offers(*(getattr(self, one.name)[rows] for one in fields(self)))
 
     def __len__(self) -> int:
         return len(self.mean)

@@ -6,20 +6,21 @@ from scipy import special
 from churn_bandit.decide.allocation import Limits
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.policy import Draws
-from churn_bandit.decide.probabilities import SMALL_ROUND, count_replays
+from churn_bandit.decide.probabilities import SMALL_ROUND, count_replays, with_control_chance
 from churn_bandit.stats.arrays import Floats, Integers
 
 _REPLAYED_ROWS = 2_000_000
 
 
-def _chances(offers: Offers) -> Floats:
+def chances(offers: Offers) -> Floats:
     """Control and each treatment that the customer may have are equally likely to be drawn."""
-    is_open = np.column_stack([np.ones(len(offers)), offers.is_allowed])
-    return is_open / is_open.sum(axis=1, keepdims=True)
+    return with_control_chance(
+        offers.is_allowed / (1 + offers.is_allowed.sum(axis=1, keepdims=True))
+    )
 
 
 def _draw(offers: Offers, draws: Draws) -> Integers:
-    return (special.ndtr(draws.normal[:, :1]) > _chances(offers).cumsum(axis=1)[:, :-1]).sum(axis=1)
+    return (special.ndtr(draws.normal[:, :1]) > chances(offers).cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
 def decide(limits: Limits, offers: Offers, draws: Draws) -> Integers:
@@ -34,9 +35,9 @@ def arm_probabilities(offers: Offers, limits: Limits, given: Integers, seed: int
     if len(offers) <= SMALL_ROUND:
         return count_replays(offers, given, lambda draws: decide(limits, offers, draws), seed)
     # The queue is blind to who is in it, so all who draw a treatment have one chance of getting it.
-    rng, chances = np.random.default_rng(seed), _chances(offers)
+    rng, drawn = np.random.default_rng(seed), chances(offers)
     replays = int(np.clip(_REPLAYED_ROWS // len(offers), 2, 500))
     arms = [given, *(decide(limits, offers, Draws.fresh(offers, rng)) for _ in range(replays))]
-    served = np.mean([np.bincount(arm, minlength=chances.shape[1]) for arm in arms], axis=0)
-    treated = (chances * np.minimum(served / chances.sum(axis=0).clip(min=1e-12), 1))[:, 1:]
+    served = np.mean([np.bincount(arm, minlength=drawn.shape[1]) for arm in arms], axis=0)
+    treated = (drawn * np.minimum(served / drawn.sum(axis=0).clip(min=1e-12), 1))[:, 1:]
     return np.column_stack([1 - treated.sum(axis=1), treated])

@@ -7,7 +7,7 @@ from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import Draws, RoundPrices, decide_within, price
+from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, SAMPLED, Draws, Policy
 from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.parallel import in_parallel
 
@@ -27,47 +27,77 @@ def count_replays(
     """The real round is one of those counted, so what happened never has probability 0."""
     rng = np.random.default_rng(seed)
     arms = [given, *(replay(Draws.fresh(offers, rng)) for _ in range(_COUNTED_REPLAYS))]
-    return np.asarray(np.eye(offers.mean.shape[1] + 1)[np.array(arms)].mean(axis=0))
+    return with_control_chance(np.eye(offers.mean.shape[1] + 1)[np.array(arms), 1:].mean(axis=0))
+
+
+def with_control_chance(treated: Floats) -> Floats:
+    """Control's chance is known never to be below its floor, whatever a count or a sum says."""
+    most = 1 - LEAST_CONTROL_CHANCE - 1e-12
+    treated = treated * most / treated.sum(axis=1, keepdims=True).clip(min=most)
+    return np.column_stack([1 - treated.sum(axis=1), treated])
 
 
 def arm_probabilities(
-    offers: Offers, limits: Limits, prices: RoundPrices, given: Integers, seed: int
+    policy: Policy,
+    offers: Offers,
+    limits: Limits,
+    draws: Draws,
+    prices: Prices,
+    given: Integers,
+    seed: int,
 ) -> Floats:
-    """Customers by arms, control first."""
-    rate = prices.exploration_rate
+    """Customers by arms, control first. The round's own draws gave `prices` and `given`."""
 
-    def replay(draws: Draws) -> Integers:
-        return decide_within(limits, offers, draws, price(offers, draws, limits, rate))
+    def replay(draws: Draws) -> tuple[Draws, Prices, Integers]:
+        prices = policy.price(offers, draws, limits)
+        return draws, prices, policy.decide_within(limits, offers, draws, prices)
 
     if len(offers) <= SMALL_ROUND:
-        return count_replays(offers, given, replay, seed)
+        return count_replays(offers, given, lambda draws: replay(draws)[2], seed)
+
     # Given the prices, a customer's chances follow from their own posterior. Prices vary less
     # the larger the round, so fewer replays are needed to average over them.
+    def if_sampled(draws: Draws, prices: Prices, arm: Integers) -> Floats:
+        chances = _chance_of_best(policy, offers, prices)
+        is_moved = (arm != policy.decide(offers, draws, prices)) & (
+            policy.group(offers, draws) == SAMPLED
+        )
+        # To make limits hold exactly, which the others' draws all but settled.
+        chances[is_moved] = np.eye(chances.shape[1] + 1)[arm[is_moved], 1:]
+        return chances
+
     rng = np.random.default_rng(seed)
     replays = min(_MOST_PRICINGS, _PRICED_CELLS // (len(offers) * offers.mean.shape[1] ** 2))
-    priced = [prices] + [
-        price(offers, Draws.fresh(offers, rng), limits, rate) for _ in range(replays)
-    ]
-    best = sum(_chance_of_best(offers, one.for_the_rest, floor=0.0) for one in priced) / len(priced)
-    picked = np.mean([one.treated_share for one in priced])
-    treated = (1 - rate) * best + rate * picked * _chance_of_best(offers, prices.for_explorers)
-    return np.column_stack([(1 - treated.sum(axis=1)).clip(min=0), treated])
+    total = if_sampled(draws, prices, given)
+    for _ in range(replays):
+        total += if_sampled(*replay(Draws.fresh(offers, rng)))
+    set_aside, sampled = policy.set_aside_chances(offers)
+    return with_control_chance(set_aside + sampled * total / (1 + replays))
 
 
-def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> Floats:
-    """The chance that each treatment's surplus is the largest, and above `floor`."""
+def at_prices(policy: Policy, offers: Offers, prices: Prices) -> Floats:
+    """Customers by treatments, for those who take no part in the round."""
+    set_aside, sampled = policy.set_aside_chances(offers)
+    return set_aside + sampled * _chance_of_best(policy, offers, prices)
+
+
+def _chance_of_best(policy: Policy, offers: Offers, prices: Prices) -> Floats:
+    """The chance that each treatment's surplus is the largest of those that clear their floor."""
     treatments = offers.mean.shape[1]
     knots = np.linspace(-_GRID_REACH, _GRID_REACH, max(5, _GRID_KNOTS // treatments))
     batch = max(1, _GRID_CELLS // (len(knots) * treatments**2))
 
     def integrate(start: int) -> Floats:
         part = offers[start : start + batch]
-        sd = np.maximum(part.sd, 1e-9)[:, :, None]
+        sd = np.maximum(policy.draw_sd(part), 1e-9)[:, :, None]
         mean = prices.surplus(part.mean, part.cost)[:, :, None]
+        floor = prices.surplus(policy.reserve(part), part.cost).clip(min=0)[:, :, None]
         # Every treatment brings knots at its own scale, so a narrow posterior is resolved too.
-        grid = np.sort((mean + sd * knots).reshape(len(part), -1), axis=1)
-        grid = np.pad(np.maximum(grid, floor), ((0, 0), (1, 1)), constant_values=(floor, np.inf))
-        below = special.ndtr((grid[:, None] - mean) / sd)
+        grid = np.sort(
+            np.maximum(mean + sd * knots, floor).reshape(len(part), len(knots) * treatments)
+        )
+        grid = np.pad(grid, ((0, 0), (1, 1)), constant_values=(0, np.inf))
+        below = special.ndtr((np.maximum(grid[:, None], floor) - mean) / sd)
         below[~part.is_allowed] = 1
         # The largest surplus falls in each step with a known chance; treatments share it by
         # how fast their own distribution rises there.
@@ -76,4 +106,5 @@ def _chance_of_best(offers: Offers, prices: Prices, floor: float = -np.inf) -> F
         share = rise / rise.sum(axis=1, keepdims=True).clip(min=1e-300)
         return np.asarray((step * share).sum(axis=2))
 
-    return np.vstack(in_parallel(integrate, range(0, len(offers), batch)))
+    starts = range(0, len(offers) or 1, batch)
+    return np.vstack(in_parallel(integrate, starts) if len(starts) > 1 else [integrate(0)])

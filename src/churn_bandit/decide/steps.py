@@ -1,13 +1,46 @@
 """What the Python model in models/decide calls."""
 
-import numpy as np
 import pandas as pd
 
 from churn_bandit.decide.assignment import Round, assign
-from churn_bandit.decide.offers import Posteriors, eligibility_matrix
+from churn_bandit.decide.learning import Programme
+from churn_bandit.decide.offers import Posteriors, by_treatment, eligibility_matrix
 from churn_bandit.errors import ChurnError
 from churn_bandit.warehouse.settings import Settings
 from churn_bandit.warehouse.tables import Frames, Relation, collect, log, step
+
+
+def read_estimates(posteriors: Relation) -> pd.DataFrame:
+    return collect(
+        posteriors.select("customer_id", "treatment", "treated_decisions", *Posteriors.COLUMNS)
+    )
+
+
+def read_round(
+    settings: Settings,
+    customers: pd.DataFrame,
+    treatments: pd.DataFrame,
+    eligibility: Relation,
+    estimates: pd.DataFrame,
+) -> Round:
+    ids, names = customers["customer_id"], treatments["treatment"]
+    programme = Programme(
+        settings.exploration_rate,
+        settings.learning_share,
+        settings.rounds_per_cooldown,
+        is_first_round=not settings.earlier_rows,
+        learnt_from=by_treatment(estimates, "treated_decisions", ids[:1], names)[0],
+        awaiting_results=treatments["awaiting_results"].to_numpy(float),
+    )
+    is_eligible = eligibility_matrix(collect(eligibility), ids, treatments)
+    return Round(
+        customers,
+        treatments,
+        Posteriors.of(estimates, ids, names),
+        is_eligible,
+        settings.budget,
+        programme,
+    )
 
 
 @step()
@@ -21,11 +54,7 @@ def draw_assignments(
 ) -> Frames:
     customers = collect(audience, "customer_id")
     treatments = collect(catalogue, "treatment").query("is_assignable")
-    estimates = collect(
-        posteriors.select(
-            "customer_id", "treatment", "uplift_mean", "uplift_sd", "retention_if_untreated"
-        )
-    )
+    estimates = read_estimates(posteriors)
     if treatments.empty:
         log.info("everyone is assigned control: churn_inputs.treatments lists no active treatment")
         customers["excluded_because"] = "no treatments"
@@ -41,23 +70,18 @@ def draw_assignments(
     if is_pilot:
         log.info("this round is a randomised pilot: no campaign has a closed window yet")
     if estimates.empty:
-        risk = collect(scores).set_index("customer_id").loc[customers["customer_id"]]
-        unknown = np.zeros((len(customers), len(treatments)))
-        believed = Posteriors(unknown, unknown, 1 - risk[["churn_probability"]].to_numpy())
-    else:
-        believed = Posteriors.of(estimates, customers["customer_id"], treatments["treatment"])
+        risk = collect(scores.select("customer_id", "churn_probability"))
+        estimates = risk.merge(treatments[["treatment"]], how="cross").eval(
+            "retention_if_untreated = 1 - churn_probability"
+        )
+        estimates = estimates.assign(
+            uplift_mean=0, uplift_sd=0, learnable_sd=0, treated_decisions=0
+        )
 
-    this_round = Round(
-        reference_date=str(settings.reference_date.date()),
-        seed=settings.seed,
-        budget=settings.budget,
-        exploration_rate=settings.exploration_rate,
-        control=settings.control_treatment,
-        is_pilot=is_pilot,
-        issue_number=settings.issue_number,
-    )
-    is_eligible = eligibility_matrix(collect(eligibility), customers["customer_id"], treatments)
-    assigned = assign(customers, treatments, believed, is_eligible, this_round)
+    # Whom a withdrawn round reached depends on its draws, so the next issue needs new ones.
+    issue = str(settings.reference_date.date()) + "'" * (settings.issue_number - 1)
+    this_round = read_round(settings, customers, treatments, eligibility, estimates)
+    assigned = assign(this_round, settings.seed, issue, settings.control_treatment, is_pilot)
     yield assigned.drop(columns=["excluded_because", "reference_date"])
 
 

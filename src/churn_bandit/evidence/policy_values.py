@@ -1,17 +1,17 @@
 """What each way of spending a budget would earn, judged on past decisions (Dudik et al., 2011).
 
-The past population is scaled to the size of one round.
+Past decisions are weighted to be as many, and as promising, as the customers who are open today.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide import policy
-from churn_bandit.decide.allocation import Limits
+from churn_bandit.decide.assignment import Round
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
+from churn_bandit.decide.policy import Draws
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.intervals import Clusters, interval
@@ -20,6 +20,7 @@ from churn_bandit.stats.parallel import in_parallel
 OURS, PAST = "churn_bandit", "what was done"
 BUDGET_MULTIPLES = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0]
 _PRICING_ROWS = 20_000
+_MATCHED_QUANTILES = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98]
 # Without a budget, and with nobody worth treating, budgets lie around this share of treating all.
 _FALLBACK_SHARE = 0.1
 
@@ -30,13 +31,26 @@ Plan = Floats  # Decisions by treatments: the chance of being given each.
 class Replay:
     held_out: pd.DataFrame
     past: pd.DataFrame  # decision_id and customer_id
-    treatments: pd.Series
     economics: Economics
     is_allowed: Mask
-    capacity: Floats
-    round_size: int
-    exploration_rate: float
+    today: Round
     seed: int
+
+    @property
+    def treatments(self) -> pd.Series:
+        return self.today.catalogue["treatment"]
+
+    @property
+    def capacity(self) -> Floats:
+        return self.today.limits.capacity
+
+    @property
+    def round_size(self) -> int:
+        return int(self._is_open.sum())
+
+    @cached_property
+    def _is_open(self) -> Mask:
+        return np.asarray(self.today.excluded_because.isna())
 
     def wide(self, column: str) -> Floats:
         return by_treatment(self.held_out, column, self.past["decision_id"], self.treatments)
@@ -44,8 +58,20 @@ class Replay:
     @cached_property
     def weight(self) -> Floats:
         """How many of a round's customers each past decision stands for."""
-        weight = self.wide("population_weight")[:, :1]
-        return weight * self.round_size / weight.sum()
+        weight, today = self.wide("population_weight")[:, 0], self.today.offers.mean[self._is_open]
+        is_offered = self.today.is_eligible.any(axis=0)
+        past, today = (np.where(is_offered, mean, -np.inf) for mean in (self.offers.mean, today))
+        edges = np.quantile(past.max(axis=1), _MATCHED_QUANTILES)
+
+        def cell(mean: Floats) -> Integers:
+            return np.asarray(
+                mean.argmax(axis=1) + mean.shape[1] * np.searchsorted(edges, mean.max(axis=1))
+            )
+
+        cells = (len(edges) + 1) * past.shape[1]
+        then, now = np.bincount(cell(past), weight, cells), np.bincount(cell(today), None, cells)
+        weight = weight * (now[cell(past)] + 1e-9) / then[cell(past)]
+        return np.asarray(weight * self.round_size / weight.sum())[:, None]
 
     @cached_property
     def posteriors(self) -> Posteriors:
@@ -56,15 +82,15 @@ class Replay:
         return Offers.of(self.posteriors, self.economics, self.is_allowed)
 
     @cached_property
-    def _draws(self) -> policy.Draws:
-        return policy.Draws.fresh(self.offers, np.random.default_rng(self.seed))
+    def _draws(self) -> Draws:
+        return Draws.fresh(self.offers, np.random.default_rng(self.seed))
 
     @cached_property
-    def _pricing_sample(self) -> tuple[Offers, policy.Draws]:
+    def _pricing_sample(self) -> tuple[Offers, Draws]:
         """Drawn like a round."""
         ends = np.cumsum(self.weight[:, 0]) / self.round_size * _PRICING_ROWS
         sample = self.offers[np.searchsorted(ends, np.arange(_PRICING_ROWS) + 0.5)]
-        return sample, policy.Draws.fresh(sample, np.random.default_rng([self.seed, 1]))
+        return sample, Draws.fresh(sample, np.random.default_rng([self.seed, 1]))
 
     @cached_property
     def _by_risk(self) -> Integers:
@@ -82,14 +108,13 @@ class Replay:
         return is_offered / np.average(is_offered, axis=0, weights=self.weight[:, 0])
 
     def ours(self, budget: float) -> Plan:
-        """By the same two functions that decide an issued round."""
-        limits, (sample, draws) = Limits(budget, self.capacity), self._pricing_sample
-        is_open = np.asarray((sample := sample.within(limits)).is_allowed.any(axis=1))
-        if not is_open.any():
+        """By the policy that today's round would have under this budget."""
+        today, (sample, draws) = replace(self.today, budget=budget), self._pricing_sample
+        if not today.is_open.any():
             return np.zeros_like(self.offers.mean)
-        scaled = limits.scaled(_PRICING_ROWS / self.round_size)
-        prices = policy.price(sample[is_open], draws[is_open], scaled, self.exploration_rate)
-        arm = policy.decide(self.offers.within(limits), self._draws, prices)
+        policy, scaled = today.policy(), today.limits.scaled(_PRICING_ROWS / self.round_size)
+        prices = policy.price(sample.within(today.limits), draws, scaled)
+        arm = policy.decide(self.offers.within(today.limits), self._draws, prices)
         return np.eye(len(self.treatments) + 1)[arm, 1:]
 
     def riskiest_first(self, budget: float) -> Plan:

@@ -1,11 +1,13 @@
 """What the Python models in models/evidence call."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide.offers import Economics, eligibility_matrix, limits_of
+from churn_bandit.decide.offers import Economics, eligibility_matrix
+from churn_bandit.decide.steps import read_estimates, read_round
 from churn_bandit.evidence import effects
 from churn_bandit.evidence.balance import propensity_diagnostics
 from churn_bandit.evidence.drift import feature_drift
@@ -44,7 +46,9 @@ _DRIFT_ROWS = 20_000
     decision_id=ID,
     **dict.fromkeys(["treatment", "customer_id", "segment"], TEXT),
     **dict.fromkeys(["is_treated", "is_control", "is_measured", "measures_segment"], BOOLEAN),
-    **dict.fromkeys(["uplift_mean", "uplift_sd", "retention_if_untreated", "retained"], NUMBER),
+    **dict.fromkeys(
+        ["uplift_mean", "uplift_sd", "learnable_sd", "retention_if_untreated", "retained"], NUMBER
+    ),
     **dict.fromkeys(["observed_uplift", "observed_retention", "past_chance"], NUMBER),
     **dict.fromkeys(["decision_weight", "population_weight"], NUMBER),
 )
@@ -119,9 +123,15 @@ def list_coefficients(settings: Settings, fit: Relation) -> Frames:
 
 @step(stage=TEXT, metric=TEXT, treatment=TEXT, subject=TEXT, value=NUMBER, note=TEXT)
 def diagnose_fits(
-    settings: Settings, risk: Relation, uplift: Relation, history: Relation, propensities: Relation
+    settings: Settings,
+    risk: Relation,
+    value: Relation,
+    uplift: Relation,
+    history: Relation,
+    propensities: Relation,
 ) -> Frames:
-    yield pd.DataFrame(storage.from_table(collect(risk)).diagnostics)
+    for stored_fit in (risk, value):
+        yield pd.DataFrame(storage.from_table(collect(stored_fit)).diagnostics)
     if (past := read_history(history)).empty:
         return
     decisions = to_decisions(past, settings, ())
@@ -174,33 +184,33 @@ def value_policies(
     catalogue: Relation,
     audience: Relation,
     eligibility: Relation,
-    risk: Relation,
+    posteriors: Relation,
+    value: Relation,
+    persistence: Relation,
     history: Relation,
     held_out: Relation,
 ) -> Frames:
     predictions, treatments = collect(held_out), collect(catalogue, "treatment")
-    today = collect(audience, "customer_id").query("excluded_because.isna()")
+    customers = collect(audience, "customer_id")
     treatments = treatments[
         treatments["treatment"].map(name_key).isin(map(name_key, predictions["treatment"].unique()))
     ]
-    if today.empty or not treatments["is_assignable"].any():
+    is_assignable = treatments["is_assignable"].to_numpy(dtype=bool)
+    if customers["excluded_because"].notna().all() or not is_assignable.any():
         return
-    money = ["lifetime_value", "window_revenue"]
-    past = collect(history.select("decision_id", "customer_id", *money), "decision_id")
+    today = read_round(settings, customers, treatments, eligibility, read_estimates(posteriors))
+    past, shares = collect(history, "decision_id"), collect(persistence, "window_number")
     past = past.assign(
-        **lifetime_values(past, storage.from_table(collect(risk)).retention, settings)
+        **lifetime_values(past, storage.from_table(collect(value)), shares, settings)
     )
-    is_eligible = eligibility_matrix(collect(eligibility), past["customer_id"], treatments)
+    typical = customers[["lifetime_value", "window_revenue"]].mean()
     replay = Replay(
         predictions,
         past,
-        treatments["treatment"],
-        Economics.of(past.fillna(today[money].mean()), treatments),
-        is_allowed=is_eligible & treatments["is_assignable"].to_numpy(dtype=bool),
-        capacity=limits_of(treatments, None).capacity,
-        round_size=len(today),
-        exploration_rate=settings.exploration_rate,
-        seed=settings.seed,
+        Economics.of(past.fillna(typical), treatments),
+        eligibility_matrix(collect(eligibility), past["customer_id"], treatments) & is_assignable,
+        replace(today, is_eligible=today.is_eligible & is_assignable),
+        settings.seed,
     )
     plan_id = settings.basis + treatments["terms_digest"].iloc[0]
     yield policy_values(replay, settings.budget).assign(plan_id=plan_id)
@@ -214,7 +224,23 @@ def value_policies(
     **intervals("customers_saved", "net_profit"),
     **dict.fromkeys(["predicted_customers_saved", "predicted_net_profit"], NUMBER),
     note=TEXT,
+    value_saved=NUMBER,
+    revenue=NUMBER,
+    **intervals("extra_revenue"),
 )
 def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
-    if not (closed := collect(outcomes, "reference_date", "customer_id")).empty:
+    if not (closed := collect(outcomes, "reference_date", "customer_id").query("is_closed")).empty:
         yield realised_results(closed)
+
+
+@step(
+    reference_date=DATE,
+    days_observed=INTEGER,
+    customers_treated=INTEGER,
+    cost=NUMBER,
+    **intervals("customers_saved", "extra_revenue"),
+    note=TEXT,
+)
+def measure_open_rounds(settings: Settings, outcomes: Relation) -> Frames:
+    if not (rows := collect(outcomes, "reference_date", "customer_id").query("~is_closed")).empty:
+        yield realised_results(rows).query("~is_total")

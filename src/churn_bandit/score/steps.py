@@ -6,6 +6,7 @@ from churn_bandit.warehouse.settings import Settings
 from churn_bandit.warehouse.tables import (
     BOOLEAN,
     DATE,
+    INTEGER,
     NUMBER,
     TEXT,
     Frames,
@@ -37,10 +38,12 @@ def score_risk(settings: Settings, fit: Relation, features: Relation) -> Frames:
 
 
 @step(**_CUSTOMER, lifetime_value=NUMBER, value_source=TEXT, window_revenue=NUMBER)
-def value_customers(settings: Settings, fit: Relation, points: Relation) -> Frames:
-    retention = storage.from_table(collect(fit)).retention
-    for customers in batches(points):
-        yield customers.assign(**lifetime_values(customers, retention, settings))
+def value_customers(
+    settings: Settings, fit: Relation, persistence: Relation, features: Relation
+) -> Frames:
+    value, shares = storage.from_table(collect(fit)), collect(persistence, "window_number")
+    for customers in batches(features):
+        yield customers.assign(**lifetime_values(customers, value, shares, settings))
 
 
 @step(
@@ -51,6 +54,8 @@ def value_customers(settings: Settings, fit: Relation, points: Relation) -> Fram
     has_overlap=BOOLEAN,
     segment=TEXT,
     fit_id=TEXT,
+    learnable_sd=NUMBER,
+    treated_decisions=INTEGER,
 )
 def score_uplift(settings: Settings, fit: Relation, features: Relation) -> Frames:
     if (stored := collect(fit)).empty:

@@ -110,7 +110,6 @@ class Calibrated:
 class RiskFit:
     learner: str
     is_validated_out_of_time: bool
-    retention: float  # of all past customers, through one window
     diagnostics: list[dict[str, object]]
     encoder: Encoder
     calibrated: Calibrated
@@ -181,7 +180,7 @@ def fit_risk(
     diagnostics = [row | {"stage": "risk"} for row in measured]
     diagnostics += [row | {"stage": "features"} for row in checks]
     calibrated = Calibrated.fit(learner, rows, seed, _FOLDS - (len(rows.churned) > _MANY_ROWS))
-    return RiskFit(learner, is_validated, 1 - churned.mean(), diagnostics, encoder, calibrated)
+    return RiskFit(learner, is_validated, diagnostics, encoder, calibrated)
 
 
 def _grade(learner: str, train: _Rows, test: _Rows, seed: int) -> dict[str, float]:

@@ -10,10 +10,12 @@ import pandas as pd
 from churn_bandit.stats.encoding import feature_names
 from churn_bandit.train import storage
 from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.persistence import measure_persistence, unmeasured
 from churn_bandit.train.propensity import Propensities, choose_bounds, estimate_propensities
 from churn_bandit.train.risk import fit_risk
 from churn_bandit.train.uplift.model import fit_uplift
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from churn_bandit.train.value import by_window, fit_value
 from churn_bandit.warehouse.settings import Settings
 from churn_bandit.warehouse.tables import (
     BOOLEAN,
@@ -25,6 +27,7 @@ from churn_bandit.warehouse.tables import (
     Frames,
     Relation,
     collect,
+    intervals,
     log,
     step,
 )
@@ -67,6 +70,13 @@ def train_risk(settings: Settings, history: Relation) -> Frames:
     log.info("fitting churn risk on %s rows", f"{len(past):,}")
     listed = json.loads(settings.listed_features)
     yield _stored(fit_risk(past, feature_names(past), settings.seed, listed), past, settings)
+
+
+@step(**_FIT)
+def train_value(settings: Settings, history: Relation, revenue: Relation) -> Frames:
+    past = read_history(history)
+    fit = fit_value(past, collect(revenue), settings.window_years, settings.seed)
+    yield _stored(fit, past, settings)
 
 
 @step(decision_id=ID, treatment=TEXT, propensity=NUMBER, received=NUMBER, is_logged=BOOLEAN)
@@ -157,3 +167,34 @@ def train_uplift(
     yield _stored(
         fit, past.assign(weight=weighted.weight), settings, treatments=json.dumps(fit.treatments)
     )
+
+
+@step(
+    window_number=INTEGER,
+    stayer_revenue=NUMBER,
+    **intervals("share"),
+    share_used=NUMBER,
+    share_used_sd=NUMBER,
+)
+def measure_saves(
+    settings: Settings,
+    value: Relation,
+    uplift: Relation,
+    revenue: Relation,
+    history: Relation,
+    **weights: Relation,
+) -> Frames:
+    valued = storage.from_table(collect(value))
+    if valued.spend is None:
+        return
+    rows = unmeasured(valued.windows)
+    if not (stored := collect(uplift)).empty:
+        fit, past = storage.from_table(stored), read_history(history)
+        weighted = read_weighted(past, fit.treatments, settings, **weights).since(fit.changes)
+        rows = measure_persistence(
+            weighted,
+            fit.learners.out_of_fold(weighted.decisions).retention,
+            by_window(collect(revenue), past["decision_id"], valued.windows),
+            valued.spend.predict(past, valued.windows),
+        )
+    yield rows.assign(stayer_revenue=valued.spend.curve)

@@ -21,6 +21,8 @@ _TRUSTED = [
         "churn_bandit.stats.encoding": ["Curve", "Encoder", "Indicator"],
         "churn_bandit.stats.splines": ["Spline"],
         "churn_bandit.train.risk": ["Calibrated", "RiskFit"],
+        "churn_bandit.train.spend": ["Ratio", "SpendFit"],
+        "churn_bandit.train.value": ["ValueFit"],
         "churn_bandit.train.uplift.basis": ["Term"],
         "churn_bandit.train.uplift.convergence": ["Convergence"],
         "churn_bandit.train.uplift.layer": ["Posterior"],
@@ -56,7 +58,7 @@ def from_table(table: pd.DataFrame) -> Any:
         return _loaded("".join(table.sort_values("part")["content"]))
 
 
-@functools.lru_cache(maxsize=2)  # Several models of one run read the same two fits.
+@functools.lru_cache(maxsize=3)  # Several models of one run read the same three fits.
 def _loaded(content: str) -> Any:
     try:
         return io.loads(base64.b64decode(content), trusted=_TRUSTED)

@@ -33,10 +33,9 @@ class Posterior:
     lack_of_fit: float  # a variance, per unit of slope
 
     def at(self, rows: Rows) -> tuple[Floats, Floats]:
-        """The effect's mean and variance."""
+        """The effect's mean and variance, lack of fit aside."""
         basis = evaluate(self.terms, rows)
-        variance = (basis @ self.covariance * basis).sum(axis=1)
-        return basis @ self.mean, variance + self.lack_of_fit * rows.slope
+        return basis @ self.mean, (basis @ self.covariance * basis).sum(axis=1)
 
 
 class Regression:

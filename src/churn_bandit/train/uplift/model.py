@@ -36,6 +36,7 @@ class UpliftFit:
     segments: Segments
     convergence: Convergence
     changes: dict[int, int]  # arm: the day before which its evidence no longer counts
+    treated_decisions: list[int]  # by treatment: those that count
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         """One row per customer and treatment, indexed like `features`."""
@@ -51,9 +52,8 @@ class UpliftFit:
     def summarise(self, rows: Rows, posterior: Posterior) -> pd.DataFrame:
         mean, variance = posterior.at(rows)
         missing = self.overlap.missing(rows.features, rows.arm)
-        sd = np.sqrt(
-            variance + missing * (_UNKNOWN_EFFECT * rows.slope) ** 2 + missing * mean**2 / 2
-        )
+        learnable = variance + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
+        sd = np.sqrt(learnable + posterior.lack_of_fit * rows.slope)
         untreated = rows.learnt.retention[:, 0]
         mean = mean.clip(-untreated, 1 - untreated)
         return pd.DataFrame(
@@ -61,11 +61,13 @@ class UpliftFit:
                 "treatment": self.treatments[rows.arm - 1],
                 "uplift_mean": mean,
                 "uplift_sd": sd,
+                "learnable_sd": np.sqrt(learnable),
                 "uplift_lower": np.maximum(mean - Z90 * sd, -untreated),
                 "uplift_upper": np.minimum(mean + Z90 * sd, 1 - untreated),
                 "probability_positive": special.ndtr(mean / sd),
                 "retention_if_untreated": untreated,
                 "has_overlap": missing < 0.5,
+                "treated_decisions": self.treated_decisions[rows.arm - 1],
                 "segment": self.segments.of(rows.features, rows.arm),
             }
         )
@@ -104,6 +106,7 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
         segments,
         convergence,
         changes,
+        np.bincount(decisions.arm[weighted.weight > 0], minlength=decisions.arms)[1:].tolist(),
     )
 
 

@@ -13,7 +13,7 @@ $(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 touch $@
 endef
 
-.PHONY: install run report test lint lock bench-uplift bench-loop bench-evidence bench-scale
+.PHONY: install run report test lint lock bench-uplift bench-loop bench-value bench-evidence bench-scale
 
 install: .venv/.installed
 
@@ -43,7 +43,10 @@ bench-uplift: .venv-bench/.installed
 	PYTHONHASHSEED=0 .venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
 
 bench-loop: install
-	$(BIN)/python -m benchmarks.loop
+	$(BIN)/python -m benchmarks.loop --plot docs/images/loop.png
+
+bench-value: install
+	$(BIN)/python -m benchmarks.value --data $(DATA)
 
 bench-evidence: install
 	$(BIN)/python -m benchmarks.evidence

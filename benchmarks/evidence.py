@@ -8,7 +8,8 @@ from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_markdown
-from churn_bandit.decide.offers import Economics
+from churn_bandit.decide.assignment import Round
+from churn_bandit.decide.offers import Posteriors
 from churn_bandit.evidence.effects import average_effect
 from churn_bandit.evidence.held_out import hold_out
 from churn_bandit.evidence.policy_values import OURS, Replay, policy_values
@@ -51,17 +52,10 @@ def grade(seed: int, rows: int, size: float) -> pd.DataFrame:
         truth = uplift[own["is_measured"], column].mean()
         graded.append(("average effect", effect["effect_lower"], effect["effect_upper"], truth))
 
-    replay = Replay(
-        held_out,
-        past,
-        pd.Series(decisions.treatments),
-        Economics.of(past, catalogue),
-        is_allowed=np.ones_like(uplift, dtype=bool),
-        capacity=np.full(2, np.inf),
-        round_size=rows,
-        exploration_rate=0.05,
-        seed=seed,
-    )
+    names, is_allowed = pd.Series(decisions.treatments), np.ones_like(uplift, dtype=bool)
+    posteriors = Posteriors.of(held_out, past["decision_id"], names)
+    today = Round(past, catalogue.assign(treatment=names), posteriors, is_allowed)
+    replay = Replay(held_out, past, today.economics, is_allowed, today, seed)
     profit = uplift * past[["lifetime_value"]].to_numpy() - COSTS
     truth = {name: (plan * profit).sum() for name, plan in replay.graded_weights(rows).items()}
     for row in policy_values(replay, rows).query("budget_multiple == 1").itertuples():

@@ -1,7 +1,6 @@
 import os
 
 import pytest
-from dbt_common.behavior_flags import BehaviorFlagRendered
 from hypothesis import settings
 
 from churn_bandit.train.uplift.convergence import Convergence
@@ -12,8 +11,6 @@ from tests.rounds import MARCH, ROUND, small_shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-# To word a warning, each dbt run reads the source of its whole stack: seconds, under xdist.
-BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 
 def require(found, what):

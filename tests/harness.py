@@ -14,11 +14,14 @@ import pandas as pd
 import pytest
 from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
+from dbt_common.behavior_flags import BehaviorFlagRendered
 
 from churn_bandit.report.tables import fetch_tables
 
 ROOT = Path(__file__).parent.parent
 _manifests = {}
+# To word a warning, each dbt run reads the source of its whole stack: seconds, in a worker process.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 
 class RunFailed(Exception):

@@ -142,7 +142,7 @@ class Business:
             total = self.revenue(day) + discount * (1 - self.leaving(day)) * later
         return total
 
-    def true_profit(self) -> pd.DataFrame:
+    def true_profit_and_cost(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Customers by treatments, failed deliveries allowed for. Never shown to a model."""
 
         def with_and_without(by_state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +157,10 @@ class Business:
             + self.catalogue["discount_rate"].to_numpy() * discounted
         )
         profit = DELIVERED * (self.margin_rate * (treated - alone) - cost)
-        return pd.DataFrame(profit, self.ids, TREATMENTS)[self.joined < self.day]
+        return tuple(
+            pd.DataFrame(one, self.ids, TREATMENTS)[self.joined < self.day]
+            for one in (profit, cost)
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         who, day, event_type, amount = (

@@ -52,9 +52,9 @@ class Panel:
             treatments.reindex(self.ids)
         )
 
-    def true_profit(self) -> pd.DataFrame:
+    def true_profit_and_cost(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         profit = self._uplift(self.month) * self.value[:, None] - list(COSTS.values())
-        return pd.DataFrame(profit, self.ids, list(COSTS))
+        return pd.DataFrame(profit, self.ids, list(COSTS)), pd.DataFrame(COSTS, self.ids)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         def customers(month: int) -> pd.DataFrame:

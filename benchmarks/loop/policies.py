@@ -70,13 +70,13 @@ def issue(game: Game) -> tuple[pd.Series, dict[str, float]]:
     return assigned["treatment"], {**promised, **forecast.filter(regex="^learning_")}
 
 
-def choose(policy: str, game: Game, truth: pd.DataFrame) -> pd.Series:
+def choose(policy: str, game: Game, truth: pd.DataFrame, true_cost: pd.DataFrame) -> pd.Series:
     """A rival's treatments. All have the budget, the capacities and the cooldown that we have."""
     catalogue = game.catalogue
     names, limits = catalogue["treatment"], limits_of(catalogue, game.budget)
     if policy == ORACLE:
         customers, value = truth.index, truth[names].to_numpy()
-        cost = np.tile(catalogue["cost"], (len(value), 1))
+        cost = true_cost[names].to_numpy()
     else:
         game.build("+churn_audience +churn_scores", policy == GREEDY, holdout_rate=0)
         audience = game.project.working("churn_audience").query("excluded_because.isna()")
@@ -132,8 +132,8 @@ def play(policy: str, scenario: Scenario, seed: int) -> pd.DataFrame:
         rounds = {}
         for date in scenario.dates:
             game.world.advance(date)
-            truth = game.world.true_profit()
-            given, said = issue(game) if policy == OURS else (choose(policy, game, truth), {})
+            truth, cost = game.world.true_profit_and_cost()
+            given, said = issue(game) if policy == OURS else (choose(policy, game, truth, cost), {})
             treated = given[given != "control"]
             earned = truth.stack().loc[list(treated.items())].sum()
             rounds[date] = {"true_profit": earned, **treated.value_counts(), **said}

@@ -90,10 +90,11 @@
 
 {% macro churn_announce_round() %}
     {% if churn_is_running() and not flags.EMPTY %}
-        {% set date, is_issued, treated, cost = run_query(
-            'select min(reference_date), bool_or(is_issued), count(priority), coalesce(sum(expected_cost), 0) from ' ~ this
+        {% set date, is_issued, treated, cost, given_up = run_query(
+            'select min(reference_date), bool_or(is_issued), count(priority), coalesce(sum(expected_cost), 0), sum(learning_cost) from ' ~ this
         ).rows[0] %}
-        {% set summary = treated ~ ' customers treated at an expected cost of ' ~ '%.2f' | format(cost) %}
+        {% set summary = treated ~ ' customers treated at an expected cost of ' ~ '%.2f' | format(cost)
+            ~ (', giving up %.2f of profit to learn' | format(given_up) if given_up else '') %}
         {{ log(
             'The round of ' ~ date ~ ' is issued, so churn_assignments holds the issued rows whatever the settings: ' ~ summary
             if is_issued else 'Preview for ' ~ date ~ ', nothing recorded: ' ~ summary, info=true

@@ -14,7 +14,7 @@ run as (
 
 contacts as (
 
-    select * from {{ ref('churn_bandit', 'churn_stg_contacts') }}
+    select distinct * from {{ ref('churn_bandit', 'churn_stg_contacts') }}
 
 ),
 

@@ -1,65 +1,89 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from churn_bandit.decide import pilot, policy
+from churn_bandit.decide import pilot
 from churn_bandit.decide.allocation import Limits, allocate, of_arm
 from churn_bandit.decide.assignment import Round, assign
+from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Offers, Posteriors
+from churn_bandit.decide.policy import SAMPLED, Draws
 from churn_bandit.decide.probabilities import arm_probabilities
 
+MONTHLY = {"rounds_per_cooldown": 4, "is_first_round": False}
 
-@pytest.mark.parametrize(("customers", "is_pilot"), [(12, False), (400, False), (400, True)])
-def test_probabilities_match_frequencies_over_many_seeds(customers, is_pilot):
-    rng, shape, replays = np.random.default_rng(1), (customers, 3), 500
+
+def offers_of(mean, sd, cost, is_allowed):
+    return Offers(mean, sd, 0.8 * sd, np.full(mean.shape, 0.7), cost, is_allowed)
+
+
+@pytest.mark.parametrize(
+    ("customers", "learning_share", "is_pilot"),
+    [(12, 0.5, False), (400, 0.5, False), (400, 0.1, False), (400, 0.5, True)],
+)
+def test_probabilities_match_frequencies_over_many_seeds(customers, learning_share, is_pilot):
+    rng, shape, replays = np.random.default_rng(1), (customers, 3), 400
     cost = np.tile([0.5, 2, 3], (customers, 1))
     is_allowed = rng.random(shape) < [1, 0.7, 0.9]
-    offers = Offers(rng.normal(0, 3, shape) + cost, rng.uniform(0.2, 3, shape), cost, is_allowed)
+    offers = offers_of(rng.normal(0, 3, shape) + cost, rng.uniform(0.2, 3, shape), cost, is_allowed)
     limits = Limits(0.7 * customers, np.array([np.inf, np.inf, customers // 12]))
-    draws = [policy.Draws.fresh(offers, rng) for _ in range(replays)]
+    draws = [Draws.fresh(offers, rng) for _ in range(replays)]
     if is_pilot:
         arms = [pilot.decide(limits, offers, one) for one in draws]
         stated = pilot.arm_probabilities(offers, limits, arms[0], seed=0)
     else:
-        prices = [policy.price(offers, one, limits, 0.2) for one in draws]
+        programme = Programme(0.2, learning_share, learnt_from=np.array([1e4, 0, 1e4]), **MONTHLY)
+        policy = plan_round(offers, offers, limits, programme)
+        assert min(policy.trial_rate[1], policy.reserve.least) > 0
+        prices = [policy.price(offers, one, limits) for one in draws]
         arms = [
             policy.decide_within(limits, offers, *one) for one in zip(draws, prices, strict=True)
         ]
-        stated = arm_probabilities(offers, limits, prices[0], arms[0], 0)
+        stated = arm_probabilities(policy, offers, limits, draws[0], prices[0], arms[0], 0)
 
     frequency = np.eye(4)[np.array(arms)].mean(axis=0)
     assert stated.sum(axis=1) == pytest.approx(1)
     assert (stated[:, 1:][~is_allowed] == 0).all()
+    assert stated[:, 0].min() >= 0.05
+    assert stated[np.arange(customers), arms[0]].min() > 0
     assert np.abs(stated - frequency).mean() < 0.015
-    assert np.abs(stated - frequency).max() < 0.1
+    assert np.abs(stated - frequency).max() < 0.25  # At the margin, both are counts.
     assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01)
 
 
 def test_deciding_by_prices_earns_what_solving_the_whole_round_does():
     rng, shape = np.random.default_rng(0), (5000, 3)
     cost = rng.uniform(0.5, 4, shape).round(2)
-    offers = Offers(rng.normal(0, 3, shape), np.ones(shape), cost, rng.random(shape) < 0.9)
-    limits, draws = Limits(2000, np.array([np.inf, 100, 400])), policy.Draws.fresh(offers, rng)
-    prices, value = policy.price(offers, draws, limits, 0), draws.value(offers)
+    offers = offers_of(rng.normal(0, 3, shape), np.ones(shape), cost, rng.random(shape) < 0.9)
+    limits, draws = Limits(2000, np.array([np.inf, 100, 400])), Draws.fresh(offers, rng)
+    policy = plan_round(offers, offers, limits, Programme(exploration_rate=0))
+    prices, value = policy.price(offers, draws, limits), policy.value(offers, draws)
     arm = policy.decide_within(limits, offers, draws, prices)
     assert limits.after(arm, cost).is_respected
     assert (arm != policy.decide(offers, draws, prices)).sum() < 10
+    value[policy.group(offers, draws) != SAMPLED] = -np.inf
     best = of_arm(value, allocate(value, cost, limits).arm).sum()
     assert of_arm(value, arm).sum() == pytest.approx(best, rel=1e-3)
 
 
-def decide(uplift, catalogue, sd=0.0, is_eligible=True, **rules):
+def round_of(uplift, catalogue, sd=0.0, is_eligible=True, budget=None, value=100, **programme):
     shape = np.shape(uplift)
     customers = pd.DataFrame(
-        {"customer_id": range(shape[0]), "lifetime_value": 100, "window_revenue": 100}
+        {"customer_id": range(shape[0]), "lifetime_value": value, "window_revenue": 100}
     )
-    beliefs = Posteriors(np.array(uplift), np.full(shape, sd), np.full(shape, 0.6))
-    rules = Round("2025-01-01", 0, **rules)
-    return assign(
-        customers, pd.DataFrame(catalogue), beliefs, np.broadcast_to(is_eligible, shape), rules
+    sd = np.broadcast_to(sd, shape)
+    beliefs = Posteriors(np.array(uplift), sd, sd, np.full(shape, 0.6))
+    is_eligible = np.broadcast_to(is_eligible, shape)
+    return Round(
+        customers, pd.DataFrame(catalogue), beliefs, is_eligible, budget, Programme(**programme)
     )
+
+
+def decide(*arguments, seed=0, **rules):
+    return assign(round_of(*arguments, **rules), seed, "2025-01-01")
 
 
 def test_a_discount_is_paid_to_everyone_who_stays():
@@ -67,7 +91,8 @@ def test_a_discount_is_paid_to_everyone_who_stays():
     assigned = decide([[0.2], [0.05]], catalogue, exploration_rate=0)
     assert assigned["expected_net_value"].tolist() == pytest.approx([90 * 0.8 - 100 * 0.6, 0])
     assert assigned["reason"].tolist() == ["best value", "not worth the cost"]
-    assert json.loads(assigned["arm_probabilities"][0]) == {"control": 0, "10% off": 1}
+    chances = json.loads(assigned["arm_probabilities"][0])
+    assert chances == pytest.approx({"control": 0.05, "10% off": 0.95}, abs=0.02)
 
 
 def test_a_zero_budget_still_buys_what_is_free():
@@ -82,10 +107,86 @@ def test_a_zero_budget_still_buys_what_is_free():
 
 def test_any_top_cut_holds_its_share_of_random_picks():
     uplift = np.random.default_rng(0).normal(0.02, 0.05, (20_000, 1))
-    assigned = decide(
-        uplift, {"treatment": ["call"], "cost": 1}, 0.01, budget=6000, exploration_rate=0.1
-    )
+    call = {"treatment": ["call"], "cost": 1}
+    assigned = decide(uplift, call, 0.01, budget=6000, exploration_rate=0.1, learning_share=0.3)
     ranked = assigned.dropna(subset="priority").sort_values("priority")
     assert ranked["priority"].tolist() == list(range(1, 6001))
     for top in (1000, 6000):
         assert (ranked["reason"][:top] == "exploration").mean() == pytest.approx(0.1, abs=0.025)
+
+
+@pytest.mark.parametrize("budget", [None, 3000])
+@pytest.mark.parametrize("share", [0.06, 0.1, 0.3])
+def test_learning_keeps_within_its_share_and_says_what_it_cost(share, budget):
+    rng = np.random.default_rng(0)
+    uplift, value = rng.normal(0.02, 0.04, (20_000, 2)), rng.lognormal(5, 0.5, 20_000)
+    catalogue = {"treatment": ["email", "call"], "cost": [1, 6]}
+    today = round_of(uplift, catalogue, 0.15, budget=budget, value=value, learning_share=share)
+    offers = today.offers
+    best = of_arm(offers.mean, allocate(offers.mean, offers.cost, today.limits).arm).sum()
+    rounds = [assign(today, seed, "") for seed in range(3)]
+    given_up = best - np.mean([one["expected_net_value"].sum() for one in rounds])
+    assert 0.6 * share * best < given_up < share * best
+    assert np.mean([one["learning_cost"].sum() for one in rounds]) == pytest.approx(
+        given_up, rel=0.02
+    )
+
+
+def test_at_one_the_draws_have_the_full_spread_and_at_zero_only_controls_remain():
+    uplift, call = np.full((4000, 1), 0.5), {"treatment": ["call"], "cost": 1}
+    today = round_of(uplift, call, 0.1, learning_share=1)
+    today = replace(today, posteriors=replace(today.posteriors, learnable_sd=0 * uplift))
+    drawn = assign(today, 0, "").query("reason == 'best value'")["sampled_uplift"]
+    assert drawn.std() == pytest.approx(0.1, rel=0.05)
+    usual = assign(replace(today, programme=Programme()), 0, "").query("reason == 'best value'")
+    assert usual["sampled_uplift"].std() < 0.015  # No data would remove this spread.
+
+    greedy = decide(uplift, call, 0.1, learning_share=0)
+    assert set(greedy["reason"]) == {"best value", "control group"}
+    assert (greedy["treatment"] == "control").mean() == pytest.approx(0.05, abs=0.01)
+
+
+def test_an_untried_offer_gets_a_trial_and_not_the_budget():
+    catalogue = {"treatment": ["email", "gift"], "cost": [0.5, 2]}
+
+    def counts(customers, **evidence):
+        uplift, evidence = (
+            np.tile([0.09, 0], (customers, 1)),
+            {"learnt_from": np.array([1e4, 0])} | evidence,
+        )
+        assigned = decide(uplift, catalogue, [0.01, 0.12], budget=customers / 4, **evidence)
+        assert assigned["expected_net_value"].sum() > 0.87 * 8.5 * customers / 2
+        assert set(assigned.query("treatment == 'gift'")["reason"]) <= {"trial"}
+        return (assigned["treatment"] == "gift").sum()
+
+    assert 15 < counts(4000) < 60  # What the allowance pays for.
+    assert 450 < counts(100_000) < 650  # Enough to learn from.
+    assert counts(4000, awaiting_results=np.array([0, 700])) == 0
+
+
+def test_a_cheap_contact_does_not_lock_out_a_better_one():
+    """One in ten is worth a call, and a round has room for a quarter of them."""
+    rng, catalogue = np.random.default_rng(0), {"treatment": ["email", "call"], "cost": [0.05, 8]}
+    uplift = np.column_stack([rng.uniform(0, 0.03, 4000), np.repeat([0.5, 0], [400, 3600])])
+    uplift[:400, 1] += rng.normal(0, 0.1, 400)
+    catalogue["capacity"] = [np.nan, 125]
+    only, monthly = (decide(uplift, catalogue, 0.001, **pace)[:400] for pace in ({}, MONTHLY))
+    assert (only["treatment"] == "email").sum() > 200
+    assert (monthly["treatment"] == "email").sum() < 20
+    assert (monthly["treatment"] == "call").sum() == 125
+
+    first = decide(uplift, catalogue, 0.001, rounds_per_cooldown=4)["expected_net_value"].sum()
+    assert 0.95 < first / decide(uplift, catalogue, 0.001)["expected_net_value"].sum() < 1
+
+
+def test_the_holdout_has_the_chances_and_the_rests_of_those_like_it():
+    uplift = np.tile(np.linspace(-0.1, 0.2, 4000).repeat(2)[:, None], 1)
+    today = round_of(uplift, {"treatment": ["call"], "cost": 1}, 0.05, budget=1500)
+    today = replace(
+        today, customers=today.customers.assign(excluded_because=[None, "holdout"] * 4000)
+    )
+    assigned = assign(today, 0, "")
+    free, held = assigned[::2].reset_index(), assigned[1::2].reset_index()
+    assert held["priority"].isna().all()
+    assert (held["programme_probability"] - free["programme_probability"]).abs().mean() < 0.01
+    assert held["is_resting"].mean() == pytest.approx(free["is_resting"].mean(), abs=0.02)

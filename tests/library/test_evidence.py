@@ -9,7 +9,6 @@ from churn_bandit.evidence.drift import feature_drift
 from churn_bandit.evidence.effects import average_effect
 from churn_bandit.evidence.gain_curves import gain_curve
 from churn_bandit.evidence.held_out import measure
-from churn_bandit.evidence.realised import realised_results
 from churn_bandit.stats.intervals import Clusters
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
@@ -90,24 +89,6 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     scores = measure(replace(weighted, lower=np.zeros(2)), np.full((len(decisions), 2), [0.3, 0.5]))
     effect = average_effect(scores, Clusters(decisions.customer))["effect"][0]
     assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)
-
-
-def test_realised_results_recover_a_planted_gain():
-    rng, rows = np.random.default_rng(0), 200_000
-    is_holdout = rng.random(rows) < 0.2
-    is_treated = ~is_holdout & (rng.random(rows) < 0.5)
-    outcomes = pd.DataFrame({"is_holdout": is_holdout, "is_treated": is_treated}).assign(
-        customer_id=np.arange(rows),
-        reference_date=pd.Timestamp("2025-01-01"),
-        expected_uplift=0.2 * is_treated,
-        expected_cost=2.0 * is_treated,
-        lifetime_value=100.0,
-        rounds_in_window=1,
-        retained=rng.random(rows) < 0.6 + 0.1 * is_treated,
-    )
-    total = realised_results(outcomes).iloc[-1]
-    assert total["net_profit"] == pytest.approx(8 * is_treated.sum(), rel=0.15)
-    assert total["predicted_net_profit"] == pytest.approx(18 * is_treated.sum())
 
 
 def test_drift_singles_out_the_feature_that_moved():

@@ -26,14 +26,34 @@ def row(policy, profit, gain, multiple=1.0):
     ],
 )
 def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
+    assert headline in verdict(replayed(ours, risk, cheaper_risk)).headline
+
+
+@pytest.mark.parametrize(
+    ("earned", "tone", "headline"),
+    [
+        (-200, "poor", "Earlier rounds lost money."),
+        (50, "poor", "Earlier rounds earned less than they promised."),
+        (300, "mixed", "Earlier rounds earned less than they promised."),
+        (850, "good", "Earlier rounds paid. The plan pays"),
+    ],
+)
+def test_real_results_outweigh_a_good_replay(earned, tone, headline):
+    results = pd.DataFrame([row("", earned, 0)]).assign(is_total=True, predicted_net_profit=900)
+    said = verdict(replayed(900, 300, 200) | {"round_results": results})
+    assert said.tone == tone
+    assert said.headline.startswith(headline)
+
+
+def replayed(ours, risk, cheaper_risk):
     values = [
         row("churn_bandit", ours, 0),
         row("churn risk", risk, ours - risk),
         row("churn risk", cheaper_risk, 0, multiple=0.5),
     ]
-    tables = {
+    return {
+        "round_results": pd.DataFrame({"is_total": []}),
         "policy_values": pd.DataFrame(values),
         "run": pd.DataFrame({"is_graded": [True]}),
         "treatment_effects": pd.DataFrame({"effect": [0.1]}),
     }
-    assert headline in verdict(tables).headline

@@ -75,6 +75,13 @@ problems as (
         where probability <= 0 or probability > 1
     {% endfor %}
 
+    union all
+    select
+        'In the contacts input, column cost has the value ' || min(cost)
+        || ': give what the contact cost, 0 or more, or leave it empty.' as problem
+    from {{ ref('churn_bandit', 'churn_stg_contacts') }}
+    where cost < 0
+
     {% for input, keys in {
         'products': ['product_id'],
         'customers': ['customer_id', 'valid_from'],

@@ -16,6 +16,7 @@ MONEY_UNITS = 10_000
 _SOLVER_ROWS = 1000
 _THINNING = 8
 _SHORTLIST = 500
+_TIE_BREAK = 1e-5
 
 
 def to_units(money: Floats | float) -> Floats:
@@ -92,6 +93,8 @@ def allocate(value: Floats, cost: Floats, limits: Limits) -> Allocation:
 
 def relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     """The relaxation's optimum, with the few split customers left untreated."""
+    # Among equal customers no price would settle anyone, so each gets a slight edge of their own.
+    value = value * (1 + _TIE_BREAK * np.random.default_rng(0).random(value.shape))
     return _relax(np.where(within_reach(cost, limits) & (value > 0), value, -np.inf), cost, limits)
 
 

@@ -7,7 +7,7 @@ from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, SAMPLED, Draws, Policy
+from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Policy
 from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.parallel import in_parallel
 
@@ -57,26 +57,21 @@ def arm_probabilities(
 
     # Given the prices, a customer's chances follow from their own posterior. Prices vary less
     # the larger the round, so fewer replays are needed to average over them.
-    def if_sampled(draws: Draws, prices: Prices, arm: Integers) -> Floats:
-        chances = _chance_of_best(policy, offers, prices)
-        is_moved = (arm != policy.decide(offers, draws, prices)) & (
-            policy.group(offers, draws) == SAMPLED
-        )
-        # To make limits hold exactly, which the others' draws all but settled.
-        chances[is_moved] = np.eye(chances.shape[1] + 1)[arm[is_moved], 1:]
-        return chances
+    def chances(draws: Draws, prices: Prices, arm: Integers) -> Floats:
+        # A few are moved so that limits hold exactly.
+        moves = arms[arm] - arms[policy.decide(offers, draws, prices)]
+        return np.asarray(at_prices(policy, offers, prices) + moves)
 
-    rng = np.random.default_rng(seed)
+    rng, arms = np.random.default_rng(seed), np.eye(offers.mean.shape[1] + 1)[:, 1:]
     replays = min(_MOST_PRICINGS, _PRICED_CELLS // (len(offers) * offers.mean.shape[1] ** 2))
-    total = if_sampled(draws, prices, given)
+    total = chances(draws, prices, given)
     for _ in range(replays):
-        total += if_sampled(*replay(Draws.fresh(offers, rng)))
-    set_aside, sampled = policy.set_aside_chances(offers)
-    return with_control_chance(set_aside + sampled * total / (1 + replays))
+        total += chances(*replay(Draws.fresh(offers, rng)))
+    return with_control_chance(np.maximum(total / (1 + replays), arms[given] / _COUNTED_REPLAYS))
 
 
 def at_prices(policy: Policy, offers: Offers, prices: Prices) -> Floats:
-    """Customers by treatments, for those who take no part in the round."""
+    """Customers by treatments, were the prices fixed."""
     set_aside, sampled = policy.set_aside_chances(offers)
     return set_aside + sampled * _chance_of_best(policy, offers, prices)
 

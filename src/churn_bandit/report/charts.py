@@ -196,7 +196,7 @@ def rounds(axes: Axes, results: pd.DataFrame) -> None:
         whiskers,
         fmt="o",
         color=BLUE,
-        label="against the holdout",
+        label="measured",
     )
     axes.plot(
         results["reference_date"],
@@ -208,6 +208,20 @@ def rounds(axes: Axes, results: pd.DataFrame) -> None:
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.tick_params(axis="x", rotation=45)
     axes.set_ylabel("net profit")
+
+
+def persistence(axes: Axes, windows: pd.DataFrame) -> None:
+    axes.errorbar(
+        windows["window_number"],
+        *_whiskers(windows, "share"),
+        fmt="o",
+        color=BLUE,
+        label="measured",
+    )
+    axes.plot(windows["window_number"], windows["share_used"], "x", color=ORANGE, label="used")
+    axes.axhline(1, color=GREY, linewidth=0.8)
+    axes.set_xticks(windows["window_number"])
+    axes.set(xlabel="window since the contact", ylabel="spend, relative to other stayers")
 
 
 def churn_rate(axes: Axes, rates: pd.DataFrame) -> None:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from churn_bandit.report import charts
 from churn_bandit.report.charts import Chart, chart
 from churn_bandit.report.tables import Tables
-from churn_bandit.report.verdict import at_budget, cautions, money, verdict
+from churn_bandit.report.verdict import at_budget, cautions, money, total_of, verdict
 
 _CHARTED_TREATMENTS = 6
 
@@ -29,7 +29,10 @@ def render(tables: Tables) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["money"] = money
-    plan, results = tables["plan"], tables["round_results"]
+    environment.filters["points"] = lambda share: f"{100 * share:.1f}"
+    plan, forecast = tables["plan"], total_of(tables["round_forecast"])
+    if forecast is not None and abs(forecast["cost"] - plan["cost"].sum()) > 0.01:
+        forecast = None  # Of an earlier preview.
     policies = at_budget(tables)
     return environment.get_template("report.html.jinja").render(
         run=tables["run"].iloc[0],
@@ -45,9 +48,12 @@ def render(tables: Tables) -> str:
         if policies.empty
         else chart("Net profit against budget", charts.profit_by_budget, tables["policy_values"]),
         sections=[section for section in _sections(tables) if section.charts],
-        results_total=next(
-            iter(results[results["is_total"].astype(bool)].to_dict("records")), None
-        ),
+        forecast=None if forecast is None else forecast.dropna().to_dict(),
+        learning=tables["learning_costs"].groupby("purpose")["learning_cost"].sum().to_dict(),
+        results=tables["round_results"].dropna(subset="net_profit").to_dict("records"),
+        provisional=tables["provisional_results"]
+        .dropna(subset="customers_saved")
+        .to_dict("records"),
         delivery=tables["round_delivery"].dropna().to_dict("records"),
         quality=tables["data_quality"].to_dict("records"),
     )
@@ -120,5 +126,6 @@ def _sections(tables: Tables) -> Iterator[Section]:
         + one(
             "Churn rate", charts.churn_rate, tables["rates"].dropna().sort_values("reference_date")
         )
+        + one("How long saves lasted", charts.persistence, tables["save_persistence"].dropna())
         + one("Features that drifted most", charts.drift, tables["feature_drift"]),
     )

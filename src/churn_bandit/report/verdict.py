@@ -33,7 +33,32 @@ def at_budget(tables: Tables) -> pd.DataFrame:
     return values[(values["budget_multiple"] == 1) & is_graded].set_index("policy")
 
 
+def total_of(rows: pd.DataFrame) -> pd.Series | None:
+    totals = rows[rows["is_total"].astype(bool)]
+    return totals.iloc[0] if len(totals) else None
+
+
 def verdict(tables: Tables) -> Verdict:
+    """What rounds really earned counts for more than a replay, wherever it is clear."""
+    replayed, real = _replayed(tables), total_of(tables["round_results"])
+    if real is None:
+        return replayed
+    promised = real["predicted_net_profit"]
+    detail = f"Closed rounds really netted {span(real, 'net_profit')}"
+    detail += f", against {money(promised)} promised." if promised > 0 else "."
+    detail += f" {replayed.detail}"
+    if real["net_profit_upper"] < 0:
+        return Verdict("poor", "Earlier rounds lost money.", detail)
+    if real["net_profit_upper"] < promised:
+        tone = "mixed" if real["net_profit_lower"] > 0 else "poor"
+        return Verdict(tone, "Earlier rounds earned less than they promised.", detail)
+    if real["net_profit_lower"] > 0:
+        tone = "good" if replayed.tone == "good" else "mixed"
+        return Verdict(tone, f"Earlier rounds paid. {replayed.headline}", detail)
+    return Verdict(replayed.tone, replayed.headline, detail)
+
+
+def _replayed(tables: Tables) -> Verdict:
     policies = at_budget(tables)
     if tables["treatment_effects"]["effect"].isna().all():
         return Verdict(
@@ -60,7 +85,7 @@ def verdict(tables: Tables) -> Verdict:
         )
     ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
     nets = span(ours, "net_profit")
-    earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} a round"
+    earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} from those open today"
     against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
     if risk["our_gain_upper"] < 0 < risk["net_profit"]:
         headline = (

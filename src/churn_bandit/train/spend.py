@@ -17,9 +17,9 @@ _YARDSTICKS = ["feature__monthly_price", "feature__amount_bought"]
 MIN_STAYERS = 50
 # Between Poisson and gamma: totals come out right, yet no single large customer decides the fit.
 _TWEEDIE_POWER = 1.5
-_RIDGE_ROWS = 40
-# A customer who spent nothing is measured against this share of the mean.
-_LEAST_YARDSTICK = 0.1
+_RIDGE_ROWS = 10
+# The bounds on what a customer who spent nothing is measured against, as multiples of the mean.
+_LEAST_BASE = (0.02, 3)
 _TEST_SHARE = 0.25
 
 
@@ -70,8 +70,17 @@ def _inputs(
     features: pd.DataFrame, encoder: Encoder, yardstick: str, least_base: float
 ) -> tuple[Floats, Floats]:
     base = features[yardstick].fillna(0).clip(lower=0).to_numpy(float) + least_base
-    size = np.log(base / least_base * _LEAST_YARDSTICK)
+    size = np.log(base / least_base)
     return np.column_stack([encoder.transform(features), size, base == least_base]), base
+
+
+def _least_base(yardstick: Floats, revenue: Floats) -> float:
+    """Where a straight line meets zero: the noisier past spend is, the more it shrinks to the mean."""
+    mean = yardstick.mean() or 1
+    weights = (yardstick + mean) ** (-_TWEEDIE_POWER / 2)
+    design = np.column_stack([weights, weights * yardstick])
+    intercept, slope = np.linalg.lstsq(design, weights * revenue)[0]
+    return float(mean * np.clip(intercept / max(slope, 1e-9) / mean, *_LEAST_BASE))
 
 
 def fit_spend(
@@ -87,7 +96,9 @@ def fit_spend(
     yardstick = next((name for name in _YARDSTICKS if name in stayers), None)
     if yardstick is None or (revenue[:, 0] > 0).sum() < MIN_STAYERS:
         return None
-    least_base = _LEAST_YARDSTICK * (stayers[yardstick].clip(lower=0).mean() or 1)
+    least_base = _least_base(
+        stayers[yardstick].fillna(0).clip(lower=0).to_numpy(float), revenue[:, 0]
+    )
     matrix, base = _inputs(stayers, encoder, yardstick, least_base)
     customers = noise.hash_ids(stayers["customer_id"])
     first_window = Ratio.fit(matrix, revenue[:, 0], base, customers, seed)

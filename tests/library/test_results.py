@@ -1,0 +1,75 @@
+"""What a round is said to have earned, against planted truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from churn_bandit.evidence.realised import realised_results
+
+
+def played(seed, rows=6000, effect=0.1, date="2025-01-01", later_effect=0.0):
+    """The risky are treated. A later round reaches every control who is not resting."""
+    rng = np.random.default_rng(seed)
+    untreated, value = rng.uniform(0.3, 0.9, rows), rng.lognormal(5, 0.4, rows)
+    chance = np.interp(untreated, [0.5, 0.7], [0.95, 0.02])
+    is_holdout = rng.random(rows) < 0.05
+    is_treated = ~is_holdout & (rng.random(rows) < chance)
+    is_resting = is_treated | (rng.random(rows) < chance / (1 - chance))
+    later = later_effect * (~is_resting & ~is_holdout)
+    retained = 1.0 * (rng.random(rows) < untreated + effect * is_treated + later)
+    return pd.DataFrame(
+        {
+            "customer_id": np.arange(rows) + seed * rows,
+            "reference_date": pd.Timestamp(date),
+            "days_observed": 120,
+            "is_overtaken": later_effect > 0,
+            "is_holdout": is_holdout,
+            "is_treated": is_treated,
+            "is_resting": is_resting,
+            "programme_probability": chance,
+            "retention_if_untreated": untreated**2,  # Believed, and wrong.
+            "expected_uplift": 0.2 * is_treated,
+            "expected_cost": 2.0 * is_treated,
+            "cost": 1.5 * is_treated,
+            "lifetime_value": value,
+            "window_revenue": value / 2,
+            "retained": retained,
+            "revenue": retained * value / 2,
+            "true_value": effect * is_treated * value,
+        }
+    )
+
+
+def test_intervals_cover_the_truth_and_beat_the_holdout_alone():
+    covered, widths, plain = [], [], []
+    for seed in range(150):
+        rows = played(seed, later_effect=0.3 * (seed % 2))
+        result, truth = realised_results(rows).iloc[0], rows["true_value"].sum()
+        net = truth - rows["cost"].sum()
+        covered.append(result["net_profit_lower"] < net < result["net_profit_upper"])
+        assert result["extra_revenue"] == pytest.approx(
+            result["value_saved"] / 2, rel=0.2, abs=8000
+        )
+        widths.append(result["net_profit_upper"] - result["net_profit_lower"])
+        held = rows[rows["is_holdout"]].eval("lifetime_value * (retained - retained.mean())")
+        plain.append(2 * 1.645 * len(rows) * held.sem())
+    assert 0.85 < np.mean(covered) < 0.95
+    assert np.mean(widths) < 0.6 * np.mean(plain)
+
+
+def test_each_round_is_credited_with_its_own_effect_and_stays_still():
+    first = played(0, 200_000, later_effect=0.3)
+    second = played(1, 200_000, effect=0, date="2025-02-01")
+    results = realised_results(pd.concat([first, second], ignore_index=True))
+    truth = first["true_value"].sum()
+    assert results["value_saved"].tolist() == pytest.approx([truth, 0, truth], abs=0.15 * truth)
+    pd.testing.assert_series_equal(results.iloc[0], realised_results(first).iloc[0])
+    treated = first[first["is_treated"]]
+    assert results["cost"].iloc[0] == 1.5 * len(treated)
+    promised = (0.2 * treated["lifetime_value"] - 2).sum()
+    assert results["predicted_net_profit"].iloc[0] == pytest.approx(promised)
+
+
+def test_a_round_with_nobody_to_compare_says_so():
+    [result] = realised_results(played(0, rows=20)).to_dict("records")
+    assert result["note"] == "too few comparable customers to tell"

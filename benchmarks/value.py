@@ -67,7 +67,8 @@ def predictions(recipe: str, data: Path) -> pd.DataFrame:
         project.run("+churn_customer_values", reference_date=date, **settings)
         ours = project.table("churn_customer_values").set_index("customer_id")["window_revenue"]
         days = project.query("""
-            select customer_id, event_date, cast(sum(amount) as double) as amount, bool_or(is_purchase) as bought
+            select customer_id, event_date, cast(sum(amount) as double) as amount,
+                bool_or(is_purchase) as bought
             from main_churn_work.churn_events where amount is not null group by all
         """)
     past = days.query("event_date < @start and amount > 0")

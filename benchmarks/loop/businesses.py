@@ -77,6 +77,11 @@ class Business:
         return (self.joined < self.day) & (self.state != GONE)
 
     @property
+    def is_on_file(self) -> np.ndarray:
+        """Whom marketers take for customers. They cannot tell who has silently gone."""
+        return self.joined < self.day
+
+    @property
     def settings(self) -> dict[str, object]:
         return {"margin_rate": self.margin_rate, "customer_attributes": ["segment"]}
 
@@ -112,7 +117,7 @@ class Business:
     def run_marketers_campaign(self) -> None:
         """Marketers chase those who complained."""
         chance = expit(0.1 + 1.2 * (self.day - self.last_complaint < 60))
-        who = self.ids[self.is_here & (self.rng.random(len(chance)) < chance)]
+        who = self.ids[self.is_on_file & (self.rng.random(len(chance)) < chance)]
         self.contact(pd.Series(self.rng.choice(TREATMENTS, len(who)), who))
 
     def contact(self, treatments: pd.Series) -> None:
@@ -192,6 +197,10 @@ class Subscriptions(Business):
         self.is_annual = self.rng.random(len(self.ids)) < 0.3
         self.price = self.rng.choice([15, 30, 60], len(self.ids), p=[0.35, 0.45, 0.2])
         self.paying_from = self.joined + 30 * ~self.is_annual
+
+    @property
+    def is_on_file(self) -> np.ndarray:
+        return self.is_here
 
     def leaving(self, day: int) -> np.ndarray:
         renews = (day - self.joined) % 365 == 0

@@ -37,7 +37,7 @@ class Game:
         return self.world.budget * self.scenario.months_each
 
     def build(self, select: str, refits: bool, command: str = "run", **settings: object) -> None:
-        """Trains at first and, if it `refits`, monthly once a window has closed or an offer is new."""
+        """Trains at first and, if it `refits`, for a new offer or a newly closed month."""
         today, first = self.world.today, self.scenario.dates[0]
         is_new = self.trained_on is None or (
             refits and len(self.catalogue) > len(self.project.working("churn_arms")) - 1

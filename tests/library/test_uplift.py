@@ -87,7 +87,7 @@ def test_a_treatment_that_stops_working_is_noticed():
     dates = ["2024-01-01", "2024-05-01", "2024-09-01"]
     past = pd.concat(era.assign(reference_date=date) for era, date in zip(eras, dates, strict=True))
     model = fit(past.drop(columns="customer_id"))
-    assert {str(np.datetime64(day, "D")) for day in model.changes.values()} == {"2024-09-01"}
+    assert {str(np.datetime64(day, "D")) for day in model.breaks.values()} == {"2024-09-01"}
     assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
 
 

@@ -48,7 +48,7 @@ def test_plans_fade_at_their_own_pace_and_a_free_month_is_not_worthless():
 
 
 @pytest.mark.parametrize(
-    ("effect", "lasting", "used"), [(0.12, 0.5, 0.5), (0.12, 1, 1), (0, 1, 0.8)]
+    ("effect", "lasting", "used"), [(0.12, 0.5, 0.5), (0.12, 1, 1), (0, 1, 0.85)]
 )
 def test_how_long_saves_last_is_measured_despite_targeting(effect, lasting, used):
     past, rng = campaign(60_000, effect=effect), np.random.default_rng(1)

@@ -67,6 +67,16 @@ def test_scores_are_the_risk_if_left_alone(demo):
     assert {"auc_out_of_time", "auc_random_split", "calibration_error_out_of_time"} <= metrics
 
 
+def test_values_follow_what_stayers_go_on_to_spend(demo):
+    checked = demo.table("churn_diagnostics").query("stage == 'value'")
+    by_fifth = checked.pivot(index="subject", columns="metric", values="value")
+    ratio = by_fifth["spend_predicted_out_of_time"] / by_fifth["spend_actual_out_of_time"]
+    assert ratio.tolist() == pytest.approx([1] * 5, abs=0.1)
+    lasting = demo.table("churn_save_persistence").dropna()
+    assert len(lasting) > 2
+    assert (lasting["share_upper"] > 1).all()  # Here, whoever is won back is as good as new.
+
+
 def test_lineage_runs_from_the_inputs_and_never_through_the_truth(nodes):
     inputs = {f"churn_demo_{name}" for name in ("events", "products", "contacts", "treatments")}
     assert inputs <= ancestors(nodes, "churn_assignments")

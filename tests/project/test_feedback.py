@@ -52,6 +52,14 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 6 else 0.02)
 
     load()
+    project.run("+churn_round_results +churn_provisional_results", reference_date="2025-02-01")
+    [first] = project.table("churn_round_results").query("not is_total").to_dict("records")
+    so_far = project.table("churn_provisional_results")
+    assert so_far["days_observed"].tolist() == [92, 31]
+    assert (so_far["customers_saved_lower"] > 0).all()
+
+    calls[-1]["cost"] = 3
+    load()
     project.run(default_value=50)
     delivery = project.table("churn_round_delivery")
     assert delivery["is_carried_out"].tolist() == [True, True, False, True]
@@ -67,8 +75,16 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert np.mean(true_effects) > 0.08
     assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
 
+    results = project.table("churn_round_results").query("not is_total")
+    assert results.iloc[0].drop("note").to_dict() == pytest.approx(
+        {k: v for k, v in first.items() if k != "note"}
+    )
+    delivered = delivery.query("is_carried_out")["delivered"]
+    assert results["cost"].tolist() == (delivered * [1, 1, 3]).tolist()
+    assert project.table("churn_provisional_results").empty
     total = project.table("churn_round_results").query("is_total").iloc[0]
     assert total["customers_treated"] == 3 * 500
     assert total["customers_saved_lower"] < sum(true_effects) < total["customers_saved_upper"]
+    assert 40 < total["extra_revenue"] / total["customers_saved"] < 4 * 40
     assert all(len(answer) for answer in project.documented_queries())
-    assert "Against the holdout, closed rounds have netted" in render(project.report_tables())
+    assert "Closed rounds really netted" in render(project.report_tables())

@@ -150,6 +150,26 @@ def test_the_policy_that_is_graded_is_the_one_that_issues(trained):
     assert graded_and_issued(budget=0) == (0, 0)
 
 
+def test_a_new_offer_is_tried_within_the_allowance_and_the_round_says_what_it_can_show(trained):
+    gift = pd.DataFrame({"treatment": ["gift"], "cost": [2]})
+    trained.load(treatments=pd.concat([CATALOGUE, gift]))
+    trained.run(
+        "+churn_round_forecast churn_learning_costs", budget=3000, learning_share=0.3, **APRIL
+    )
+    assigned, costs = trained.table("churn_assignments"), trained.table("churn_learning_costs")
+    assert len(assigned.query("treatment == 'gift' and reason == 'trial'")) > 5
+    assert costs.query("treatment == 'gift' and purpose == 'trial'")["learning_cost"].item() > 0
+
+    total = trained.table("churn_round_forecast").query("is_total").iloc[0]
+    assert total["net_profit"] == pytest.approx(assigned["expected_net_value"].sum())
+    assert total["net_profit_lower"] < total["net_profit"] < total["net_profit_upper"]
+    assert total["learning_cost"] == pytest.approx(costs["learning_cost"].sum(), abs=0.1)
+    assert 0 < total["learning_cost"] < 1.2 * total["learning_allowance"]
+    chosen = treated(assigned).eval("retention_if_untreated * (1 - retention_if_untreated)")
+    with_equal_controls = 2.49 * np.sqrt(2 * chosen.mean() / len(chosen))
+    assert 0.8 < total["detectable_effect"] / with_equal_controls < 2.5
+
+
 def test_the_fit_reads_the_weights_table(trained):
     """Without the treated who stayed, every treatment looks harmful."""
     trained.execute("""

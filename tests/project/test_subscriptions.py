@@ -69,6 +69,22 @@ def test_who_is_active_who_churned_and_why(warehouse):
     assert_same(on_the_date(warehouse, "churn_features"), features)
 
 
+def test_revenue_counts_the_days_in_force_at_each_price(warehouse):
+    windows = """(
+        select customer_id, timestamp '2025-02-01' as window_start, date '2025-03-01' as window_end
+        from {{ ref('churn_first_seen') }}
+    )"""
+    warehouse.load(subscriptions=SUBSCRIPTIONS).run("+churn_first_seen", **SETTINGS)
+    query = f"with windows as {windows} {{{{ churn_revenue('windows') }}}}"
+    [compiled] = warehouse.dbt("compile", "--inline", query, **SETTINGS).result.results
+    revenue = warehouse.query(compiled.node.compiled_code).set_index("customer_id")["revenue"]
+    price_days = (revenue * 365.25 / 12).round()
+    assert price_days[["stays", "changes plan", "two lines", "moves"]].tolist() == [
+        *(28 * 30, 9 * 30 + 19 * 50, 4 * 30 + 28 * 15, 9 * 30)
+    ]
+    assert "left before" not in revenue
+
+
 def test_a_weekly_product_has_a_window_in_days(project):
     project.load(subscriptions=SUBSCRIPTIONS).run("+churn_targets", window_days=7, **SETTINGS)
     assert on_the_date(project, "churn_targets")["churned"].tolist() == [0] * 9

@@ -19,7 +19,7 @@ from churn_bandit.stats.arrays import Floats, Mask
 
 @dataclass(frozen=True)
 class Round:
-    """`customers` has the columns of `churn_audience`, and `catalogue` those of `churn_catalogue`."""
+    """`customers` is like `churn_audience`, and `catalogue` like `churn_catalogue`."""
 
     customers: pd.DataFrame
     catalogue: pd.DataFrame
@@ -122,7 +122,7 @@ def assign(
 
 
 def _run_pilot(round: Round, draws: Draws, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
-    """The open customers' decisions and chances, and the chances that the holdout would have had."""
+    """The open customers' decisions and chances, and those that the holdout would have had."""
     offers = round.offers[round.is_open]
     arm = pilot.decide(round.limits, offers, draws)
     chances = pilot.arm_probabilities(offers, round.limits, arm, seed)[:, 1:]

@@ -14,7 +14,7 @@ _LEAST_SAMPLE, _MOST_SAMPLE = 2000, 6000
 # A trial is sized for this standard error of its average effect, in log-odds.
 _TRIAL_ERROR = 0.125
 _LEAST_VARIANCE = 0.05
-# Of the customers for whom they could pay, and of a capacity: the most that one round's trials take.
+# Of the customers for whom they could pay, and of a capacity: the most that trials take at once.
 _MOST_ON_TRIAL = 0.4
 # Some spread always remains, so that equal customers have equal chances.
 _LEAST_SPREAD = 0.03
@@ -44,7 +44,7 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     best = relax(reserve.worthwhile(offers, offers.mean), offers.cost, limits)
     best_profit, treated_share = of_arm(offers.mean, best.arm).sum(), float(np.mean(best.arm > 0))
 
-    variance = max(np.mean(offers.retention * (1 - offers.retention)), _LEAST_VARIANCE)
+    variance = max(float(np.mean(offers.retention * (1 - offers.retention))), _LEAST_VARIANCE)
     lacking = np.broadcast_to(
         2 / variance / _TRIAL_ERROR**2 - programme.learnt_from, limits.capacity.shape
     )

@@ -56,9 +56,10 @@ class Policy:
     trial_rate: Floats  # by treatment: the chance of each customer for whom it could pay
     exploration_rate: float
     spread: float
+    control_chance: float = LEAST_CONTROL_CHANCE
 
     def draw_sd(self, offers: Offers) -> Floats:
-        """Short of the full spread, mostly what more data would remove. A new offer has its trial."""
+        """Short of the full spread, mostly what more data would remove. New offers have trials."""
         learnable = np.where(self.is_new, 0, offers.learnable_sd) ** 2
         return self.spread * np.sqrt(learnable + self.spread**2 * (offers.sd**2 - learnable))
 
@@ -76,7 +77,7 @@ class Policy:
     def group_chances(self, offers: Offers) -> Floats:
         """Customers by groups, all but SAMPLED."""
         left_out = self.exploration_rate * (1 - self.treated_share)
-        control = max(LEAST_CONTROL_CHANCE - left_out, 0)
+        control = max(self.control_chance - left_out, 0)
         shared = np.tile([self.exploration_rate, control], (len(offers), 1))
         return np.hstack([shared, self.trial_rate * could_pay(offers)])
 
@@ -117,7 +118,7 @@ class Policy:
         return arm
 
     def rank(self, arm: Integers, offers: Offers, draws: Draws) -> Floats:
-        """In (0, 1) among the treated, best first, with those set aside spread evenly among them."""
+        """In (0, 1) among the treated, best first, with those set aside spread evenly."""
         group = self.group(offers, draws)
         is_ranked = (arm > 0) & (group == SAMPLED)
         value = pd.Series(of_arm(self.sampled(offers, draws), arm)).where(is_ranked)

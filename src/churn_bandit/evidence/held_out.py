@@ -7,6 +7,7 @@ from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.crossfit import assign_folds
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
+from churn_bandit.train.uplift.change import Change
 from churn_bandit.train.uplift.layer import Regression
 from churn_bandit.train.uplift.model import UpliftFit
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
@@ -18,14 +19,14 @@ _LEAST_SAMPLING_RATE = 0.02
 
 def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
     """One row per decision and treatment, indexed by decision: the columns of `churn_held_out`."""
-    decisions, weighted, seed = weighted.decisions, weighted.since(fit.changes), fit.learners.seed
+    decisions, weighted, seed = weighted.decisions, weighted.since(fit.breaks), fit.learners.seed
     learnt, folds = fit.learners.out_of_fold(decisions), assign_folds(decisions.customer, seed)
 
     def predict(fold: int) -> pd.DataFrame:
         rows = folds == fold
         posteriors = Regression(weighted.among(~rows), learnt).at_mode()
         return pd.concat(
-            fit.summarise(Rows(decisions.matrix[rows], learnt[rows], arm), posterior).set_axis(
+            fit.summarise(Rows(decisions.matrix[rows], learnt[rows], arm), posterior, Change()).set_axis(
                 np.flatnonzero(rows)
             )
             for arm, posterior in enumerate(posteriors, start=1)

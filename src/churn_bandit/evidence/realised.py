@@ -56,7 +56,8 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _estimates(contributions: pd.DataFrame, cost: float) -> dict[str, float]:
-    clusters, estimates = Clusters(noise.hash_ids(contributions["customer_id"])), {}
+    clusters = Clusters(noise.hash_ids(contributions["customer_id"]))
+    estimates: dict[str, float] = {}
     errors = {name: clusters.error(contributions[name].to_numpy()) for name in _EFFECTS}
     for name in _EFFECTS:
         estimates |= interval(name, contributions[name].sum(skipna=False), errors[name])
@@ -97,7 +98,7 @@ def _contributions(issued: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def _weights(issued: pd.DataFrame) -> Floats:
-    """1 for the treated. For the rest, minus the number of treated customers that each stands for."""
+    """1 for the treated. For the rest, minus how many of them each stands for."""
     chance, is_holdout = (
         issued["programme_probability"].to_numpy(float),
         issued["is_holdout"].to_numpy(),

@@ -85,7 +85,7 @@ def _replayed(tables: Tables) -> Verdict:
         )
     ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
     nets = span(ours, "net_profit")
-    earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} from those open today"
+    earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} a round"
     against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
     if risk["our_gain_upper"] < 0 < risk["net_profit"]:
         headline = (

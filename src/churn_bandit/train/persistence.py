@@ -12,7 +12,7 @@ from churn_bandit.stats.intervals import Clusters, interval
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
 # Believed beforehand: whatever made someone nearly leave tends to come back.
-_PRIOR_FIRST, _PRIOR_LATER, _PRIOR_SD = 1.0, 0.8, 0.2
+_PRIOR_FIRST, _PRIOR_LATER, _PRIOR_SD = 1.0, 0.85, 0.25
 _BOUNDS = (0.2, 1.5)
 # The ratio means nothing until the effect on staying is this many standard errors from 0.
 _LEAST_SIGNAL = 3

@@ -75,7 +75,7 @@ def _inputs(
 
 
 def _least_base(yardstick: Floats, revenue: Floats) -> float:
-    """Where a straight line meets zero: the noisier past spend is, the more it shrinks to the mean."""
+    """Where a straight line meets zero: the noisier past spend, the more it is shrunk."""
     mean = yardstick.mean() or 1
     weights = (yardstick + mean) ** (-_TWEEDIE_POWER / 2)
     design = np.column_stack([weights, weights * yardstick])

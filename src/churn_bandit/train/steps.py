@@ -190,7 +190,7 @@ def measure_saves(
     rows = unmeasured(valued.windows)
     if not (stored := collect(uplift)).empty:
         fit, past = storage.from_table(stored), read_history(history)
-        weighted = read_weighted(past, fit.treatments, settings, **weights).since(fit.changes)
+        weighted = read_weighted(past, fit.treatments, settings, **weights).since(fit.breaks)
         rows = measure_persistence(
             weighted,
             fit.learners.out_of_fold(weighted.decisions).retention,

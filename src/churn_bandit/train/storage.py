@@ -24,6 +24,7 @@ _TRUSTED = [
         "churn_bandit.train.spend": ["Ratio", "SpendFit"],
         "churn_bandit.train.value": ["ValueFit"],
         "churn_bandit.train.uplift.basis": ["Term"],
+        "churn_bandit.train.uplift.change": ["Change"],
         "churn_bandit.train.uplift.convergence": ["Convergence"],
         "churn_bandit.train.uplift.layer": ["Posterior"],
         "churn_bandit.train.uplift.learners": ["Learners", "RetentionModel"],

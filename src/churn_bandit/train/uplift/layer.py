@@ -32,6 +32,10 @@ class Posterior:
     covariance: Floats
     lack_of_fit: float  # a variance, per unit of slope
 
+    def effect(self, rows: Rows) -> Floats:
+        """The mean alone, a term at a time, for more rows than a basis could hold."""
+        return np.asarray(sum(mean * term(rows) for mean, term in zip(self.mean, self.terms, strict=True)))
+
     def at(self, rows: Rows) -> tuple[Floats, Floats]:
         """The effect's mean and variance, lack of fit aside."""
         basis = evaluate(self.terms, rows)
@@ -50,6 +54,7 @@ class Regression:
         dictionary = Dictionary.of(matrix)
 
         pseudo_outcomes = [PseudoOutcome.of(weighted, learnt.retention, arm) for arm in arms]
+        self.pseudo_outcomes = pseudo_outcomes
         self.information = [pseudo_outcome.precision.sum() for pseudo_outcome in pseudo_outcomes]
 
         def choose_terms(arm: int) -> list[Term]:

@@ -12,16 +12,17 @@ from churn_bandit.stats.encoding import Encoder
 from churn_bandit.stats.intervals import Z90
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
-from churn_bandit.train.uplift.change import first_day_after_change
+from churn_bandit.train.uplift.change import Change
 from churn_bandit.train.uplift.convergence import Convergence
 from churn_bandit.train.uplift.layer import Posterior, Regression
-from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Learners, Predictions, fit_learners
+from churn_bandit.train.uplift.learners import Learners, fit_learners
 from churn_bandit.train.uplift.overlap import Overlap
-from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from churn_bandit.train.uplift.segments import Segments
 
 # With no overlap, the effect is believed to lie within about this much, in log-odds.
 _UNKNOWN_EFFECT = 0.5
+_CLEAR_BREAK = 0.95
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,17 @@ class UpliftFit:
     overlap: Overlap
     segments: Segments
     convergence: Convergence
-    changes: dict[int, int]  # arm: the day before which its evidence no longer counts
-    treated_decisions: list[int]  # by treatment: those that count
+    changes: list[Change]
+    treated_decisions: list[int]
+
+    @property
+    def breaks(self) -> dict[int, int]:
+        """By arm, where its effect has clearly changed: the first day of the present one."""
+        return {
+            arm: change.likeliest_day
+            for arm, change in enumerate(self.changes, start=1)
+            if change.chance > _CLEAR_BREAK
+        }
 
     def predict(self, features: pd.DataFrame) -> pd.DataFrame:
         """One row per customer and treatment, indexed like `features`."""
@@ -44,15 +54,16 @@ class UpliftFit:
         learnt = self.learners.predict(matrix)
 
         def summarise(arm: int) -> pd.DataFrame:
-            summary = self.summarise(Rows(matrix, learnt, arm), self.posteriors[arm - 1])
+            summary = self.summarise(Rows(matrix, learnt, arm), self.posteriors[arm - 1], self.changes[arm - 1])
             return summary.set_axis(features.index)
 
         return pd.concat(in_parallel(summarise, range(1, len(self.treatments) + 1)))
 
-    def summarise(self, rows: Rows, posterior: Posterior) -> pd.DataFrame:
+    def summarise(self, rows: Rows, posterior: Posterior, change: Change) -> pd.DataFrame:
         mean, variance = posterior.at(rows)
+        mean, doubt = change.apply(mean, rows.slope)
         missing = self.overlap.missing(rows.features, rows.arm)
-        learnable = variance + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
+        learnable = variance + doubt + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
         sd = np.sqrt(learnable + posterior.lack_of_fit * rows.slope)
         untreated = rows.learnt.retention[:, 0]
         mean = mean.clip(-untreated, 1 - untreated)
@@ -89,14 +100,18 @@ class UpliftFit:
 def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
     learners, out_of_fold = fit_learners(weighted, seed)
     decisions, regression = weighted.decisions, Regression(weighted, out_of_fold)
-    if changes := _find_changes(regression, weighted, out_of_fold):
-        weighted = weighted.since(changes)
-        regression = Regression(weighted, out_of_fold)
     jobs: list[Callable[[], Any]] = [
         lambda: regression.sample(seed),
         lambda: (Overlap.fit(weighted, seed), Segments.fit(weighted, out_of_fold, seed)),
     ]
     (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
+
+    def weigh_change(arm: int) -> Change:
+        past = Rows(decisions.matrix, out_of_fold, arm)
+        effect = posteriors[arm - 1].effect(past)
+        return Change.fit(decisions, regression.pseudo_outcomes[arm - 1], effect, past.slope)
+
+    has_periods = decisions.period.max() > 0
     return UpliftFit(
         decisions.treatments,
         decisions.encoder,
@@ -105,24 +120,6 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
         overlap,
         segments,
         convergence,
-        changes,
+        in_parallel(weigh_change if has_periods else lambda _: Change(), range(1, decisions.arms)),
         np.bincount(decisions.arm[weighted.weight > 0], minlength=decisions.arms)[1:].tolist(),
     )
-
-
-def _find_changes(
-    regression: Regression, weighted: WeightedDecisions, learnt: Predictions
-) -> dict[int, int]:
-    changes = {}
-    if weighted.decisions.period.max() == 0:
-        return {}
-    for arm, posterior in enumerate(regression.at_mode(), start=1):
-        past = Rows(weighted.decisions.matrix, learnt, arm)
-        # The learners see the era, so their terms would hide the very change looked for.
-        effect = np.zeros_like(past.slope)
-        for mean, term in zip(posterior.mean, posterior.terms, strict=True):
-            effect += 0 if term.name in EFFECT_LEARNERS else mean * term(past)
-        outcome = PseudoOutcome.of(weighted, learnt.retention, arm)
-        if (day := first_day_after_change(weighted, outcome, effect, past.slope)) is not None:
-            changes[arm] = day
-    return changes

@@ -78,7 +78,9 @@ def choose(policy: str, game: Game, truth: pd.DataFrame, true_cost: pd.DataFrame
         customers, value = truth.index, truth[names].to_numpy()
         cost = true_cost[names].to_numpy()
     else:
-        game.build("+churn_audience +churn_scores", policy == GREEDY, holdout_rate=0)
+        # The frozen model is ours with learning switched off, so it keeps our holdout.
+        settings = {} if policy == FROZEN else {"holdout_rate": 0}
+        game.build("+churn_audience +churn_scores", policy == GREEDY, **settings)
         audience = game.project.working("churn_audience").query("excluded_because.isna()")
         customers = pd.Index(audience["customer_id"])
         value, cost = _believed(policy, game, audience, truth)

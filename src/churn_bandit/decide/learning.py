@@ -16,6 +16,8 @@ _TRIAL_ERROR = 0.125
 _LEAST_VARIANCE = 0.05
 # Of the customers for whom they could pay, and of a capacity: the most that trials take at once.
 _MOST_ON_TRIAL = 0.4
+# Thousands draw at once, so a small spread explores widely. More mostly rests good customers.
+_SPREAD_POWER = 0.8
 # Some spread always remains, so that equal customers have equal chances.
 _LEAST_SPREAD = 0.03
 # The rest is a margin for the error of the sample.
@@ -56,8 +58,7 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     # The groups must leave room for each other, and for the controls that explorers do not supply.
     room = 1 - trial_rate.sum()
     most_explorers = min(room, (room - LEAST_CONTROL_CHANCE) / max(treated_share, 1e-9))
-    # The cost of draws grows with the square of their spread.
-    spread = max(np.sqrt(programme.learning_share), _LEAST_SPREAD)
+    spread = max(programme.learning_share**_SPREAD_POWER, _LEAST_SPREAD)
     explorers = min(programme.exploration_rate, most_explorers)
     wished = Policy(reserve, best.prices, treated_share, lacking > 0, trial_rate, explorers, spread)
 

@@ -56,7 +56,6 @@ class Policy:
     trial_rate: Floats  # by treatment: the chance of each customer for whom it could pay
     exploration_rate: float
     spread: float
-    control_chance: float = LEAST_CONTROL_CHANCE
 
     def draw_sd(self, offers: Offers) -> Floats:
         """Short of the full spread, mostly what more data would remove. New offers have trials."""
@@ -77,7 +76,7 @@ class Policy:
     def group_chances(self, offers: Offers) -> Floats:
         """Customers by groups, all but SAMPLED."""
         left_out = self.exploration_rate * (1 - self.treated_share)
-        control = max(self.control_chance - left_out, 0)
+        control = max(LEAST_CONTROL_CHANCE - left_out, 0)
         shared = np.tile([self.exploration_rate, control], (len(offers), 1))
         return np.hstack([shared, self.trial_rate * could_pay(offers)])
 

@@ -26,9 +26,9 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
         rows = folds == fold
         posteriors = Regression(weighted.among(~rows), learnt).at_mode()
         return pd.concat(
-            fit.summarise(Rows(decisions.matrix[rows], learnt[rows], arm), posterior, Change()).set_axis(
-                np.flatnonzero(rows)
-            )
+            fit.summarise(
+                Rows(decisions.matrix[rows], learnt[rows], arm), posterior, Change()
+            ).set_axis(np.flatnonzero(rows))
             for arm, posterior in enumerate(posteriors, start=1)
         )
 

@@ -151,10 +151,14 @@ def diagnose_fits(
     ]
     for arm, name in enumerate(fit.treatments, start=1):
         rows.append({"metric": "share_fitted", "treatment": name, "value": rates.get(name, 1)})
-        rows.append({"metric": "chance_of_change", "treatment": name, "value": fit.changes[arm - 1].chance})
+        rows.append(
+            {"metric": "chance_of_change", "treatment": name, "value": fit.changes[arm - 1].chance}
+        )
         if arm in fit.breaks:
             date = np.datetime64(fit.breaks[arm], "D")
-            log.info(note := f"the effect of {name} changed around {date}; it is graded from then on")
+            log.info(
+                note := f"the effect of {name} changed around {date}; it is graded from then on"
+            )
             rows.append({"metric": "effect_changed", "treatment": name, "value": 1, "note": note})
     yield pd.DataFrame(rows).assign(stage="uplift")
 

@@ -34,7 +34,9 @@ class Posterior:
 
     def effect(self, rows: Rows) -> Floats:
         """The mean alone, a term at a time, for more rows than a basis could hold."""
-        return np.asarray(sum(mean * term(rows) for mean, term in zip(self.mean, self.terms, strict=True)))
+        return np.asarray(
+            sum(mean * term(rows) for mean, term in zip(self.mean, self.terms, strict=True))
+        )
 
     def at(self, rows: Rows) -> tuple[Floats, Floats]:
         """The effect's mean and variance, lack of fit aside."""

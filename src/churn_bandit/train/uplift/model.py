@@ -54,7 +54,9 @@ class UpliftFit:
         learnt = self.learners.predict(matrix)
 
         def summarise(arm: int) -> pd.DataFrame:
-            summary = self.summarise(Rows(matrix, learnt, arm), self.posteriors[arm - 1], self.changes[arm - 1])
+            summary = self.summarise(
+                Rows(matrix, learnt, arm), self.posteriors[arm - 1], self.changes[arm - 1]
+            )
             return summary.set_axis(features.index)
 
         return pd.concat(in_parallel(summarise, range(1, len(self.treatments) + 1)))

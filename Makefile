@@ -43,6 +43,7 @@ bench-uplift: .venv-bench/.installed
 	PYTHONHASHSEED=0 .venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
 
 bench-loop: install
+	rm -rf target/bench-loop
 	$(BIN)/python -m benchmarks.loop --plot docs/images/loop.png
 
 bench-value: install

@@ -22,15 +22,13 @@ restricted as (
 awaited as (
 
     select
-        logged.treatment_key,
-        count(*) as customers
-    from ({{ churn_logged_rows(churn_log_with_history()) }}) as logged
-    inner join {{ ref('churn_bandit', 'churn_round') }} as this_round
-        on
-            logged.reference_date < this_round.reference_date
-            and {{ churn_window_end('logged.reference_date') }} > this_round.reference_date
-    where logged.withdrawn_at is null
-    group by logged.treatment_key
+        {{ churn_name_key('delivery.treatment') }} as treatment_key,
+        sum(delivery.issued) as customers
+    from {{ ref('churn_bandit', 'churn_round_delivery').render() }} as delivery
+    inner join {{ ref('churn_bandit', 'churn_round').render() }} as this_round
+        on {{ churn_window_end('delivery.reference_date') }} > this_round.reference_date
+    where delivery.is_carried_out
+    group by 1
 
 ),
 

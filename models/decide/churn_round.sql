@@ -53,7 +53,10 @@ select
     earlier.issue_number,
     earlier.earlier_rows,
     -- Rounds are taken to go on at the pace of the last two, and at first to be monthly.
-    cast({{ churn_cooldown_end('scored.reference_date') }} - scored.reference_date as double precision)
+    cast(
+        {{ churn_cooldown_end('scored.reference_date') }} - scored.reference_date
+        as double precision
+    )
     / coalesce(scored.reference_date - earlier.last_round_date, 31) as rounds_per_cooldown,
     -- A preview on the same basis is issued as it stands.
     md5({{ churn_text(churn_round_basis()) }} || earlier.issue_number) as basis

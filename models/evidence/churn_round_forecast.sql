@@ -68,7 +68,8 @@ summed as (
         {{ churn_ratio('sum(expected_cost)', 'sum(lifetime_value)') }} as break_even_effect,
         -- Found four times in five by a 90% interval.
         2.49 * sqrt(sum(variance) + case
-            when grouping(treatment) = 1 then sum(variance * programme_probability / comparison_chance)
+            when grouping(treatment) = 1
+                then sum(variance * programme_probability / comparison_chance)
             else sum(variance * assignment_probability / comparison_chance)
         end) / nullif(count(*), 0) as detectable_effect
     from treated

@@ -36,6 +36,20 @@ carried_out as (
 
 ),
 
+-- Under a short cooldown, later rounds reach the treated and their controls, but not the holdout.
+revisited as (
+
+    select distinct rounds.reference_date
+    from rounds
+    inner join rounds as later
+        on
+            rounds.customer_id = later.customer_id
+            and rounds.reference_date < later.reference_date
+            and {{ churn_window_end('rounds.reference_date') }} > later.reference_date
+    where rounds.is_resting and later.is_treated
+
+),
+
 {% if churn_has_input('observations') %}
     outcomes as (
 
@@ -62,7 +76,7 @@ carried_out as (
             {{ churn_window_end('rounds.reference_date') }} <= run.known_until as is_closed
         from rounds
         -- Someone who has vanished from the inputs is unknown, not a churner.
-        inner join {{ ref('churn_bandit', 'churn_first_seen') }} as seen
+        inner join {{ ref('churn_bandit', 'churn_first_seen').render() }} as seen
             on rounds.customer_id = seen.customer_id
         inner join run
             on
@@ -128,7 +142,11 @@ select
     rounds.is_holdout,
     rounds.is_treated,
     rounds.is_resting,
-    rounds.programme_probability,
+    coalesce(delivery.is_carried_out, false) as is_carried_out,
+    case
+        when rounds.is_holdout and revisited.reference_date is not null then 0
+        else rounds.programme_probability
+    end as programme_probability,
     rounds.retention_if_untreated,
     rounds.expected_uplift,
     rounds.expected_cost,
@@ -137,8 +155,11 @@ select
     outcomes.retained,
     outcomes.revenue,
     case
-        when {{ churn_has_input('contacts') }} and rounds.delivered_at is null
-            and not rounds.is_erased then 0
+        when
+            {{ churn_has_input('contacts') }}
+            and rounds.delivered_at is null
+            and not rounds.is_erased
+            then 0
         else coalesce(
             rounds.delivered_cost,
             terms.fixed_cost + outcomes.retained * (
@@ -152,6 +173,11 @@ select
 from rounds
 inner join carried_out on rounds.reference_date = carried_out.reference_date
 inner join observed on rounds.reference_date = observed.reference_date
+left join revisited on rounds.reference_date = revisited.reference_date
+left join delivery
+    on
+        rounds.reference_date = delivery.reference_date
+        and rounds.treatment_key = {{ churn_name_key('delivery.treatment') }}
 left join outcomes
     on rounds.customer_id = outcomes.customer_id and rounds.reference_date = outcomes.reference_date
 left join terms

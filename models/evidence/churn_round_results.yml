@@ -15,7 +15,7 @@ models:
       - name: is_total
         description: Whether this row sums the rounds that could be measured.
       - name: customers_treated
-        description: Customers assigned a treatment.
+        description: Customers assigned a treatment that was carried out.
       - name: retention
         description: Share who stayed outside the holdout, treated or not.
       - name: holdout_retention

@@ -17,7 +17,9 @@ MONTHLY = {"rounds_per_cooldown": 4, "is_first_round": False}
 
 
 def offers_of(mean, sd, cost, is_allowed):
-    return Offers(mean, sd, 0.8 * sd, np.full(mean.shape, 0.7), cost, is_allowed)
+    return Offers(
+        mean, sd, 0.8 * sd, np.full(mean.shape, 0.7), np.full((len(mean), 1), 100), cost, is_allowed
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +53,7 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
     assert stated[np.arange(customers), arms[0]].min() > 0
     assert np.abs(stated - frequency).mean() < 0.015
     assert np.abs(stated - frequency).max() < 0.25  # At the margin, both are counts.
-    assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01)
+    assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01 + 0.1 / customers)
 
 
 def test_deciding_by_prices_earns_what_solving_the_whole_round_does():
@@ -190,3 +192,30 @@ def test_the_holdout_has_the_chances_and_the_rests_of_those_like_it():
     assert held["priority"].isna().all()
     assert (held["programme_probability"] - free["programme_probability"]).abs().mean() < 0.01
     assert held["is_resting"].mean() == pytest.approx(free["is_resting"].mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 1])
+def test_a_dear_trial_cannot_take_a_small_budget(share):
+    catalogue = {"treatment": ["email", "call"], "cost": [2, 12]}
+    uplift = np.random.default_rng(0).normal([0.1, 0.2], 0.03, (8000, 2))
+    evidence = {"learnt_from": np.array([1e4, 200]), "learning_share": share}
+    assigned = decide(uplift, catalogue, 0.05, budget=1200, value=500, **evidence)
+    chances = pd.DataFrame(map(json.loads, assigned["arm_probabilities"]))
+    assert chances[["email", "call"]].sum() @ [2, 12] == pytest.approx(1200, rel=0.05)
+    best = assigned["expected_net_value"].sum() + assigned["learning_cost"].sum()
+    assert assigned["learning_cost"].sum() < (share + 0.04) * best
+
+
+def test_a_hopeless_offer_takes_nothing_from_the_trial_of_another():
+    catalogue = {"treatment": ["email", "gift", "other"], "cost": [0.5, 2, 2]}
+    uplift, evidence = np.tile([0.09, 0, -0.3], (10_000, 1)), np.array([1e4, 0, 300])
+    assigned = decide(uplift, catalogue, [0.01, 0.12, 0.03], learnt_from=evidence)
+    assert (assigned["treatment"] == "gift").sum() > 150
+
+
+def test_small_customers_do_not_wait_to_become_large_and_worthless_ones_have_no_chance():
+    value = np.repeat([0, 100, 2000], [300, 2400, 300])
+    free = {"treatment": ["note"], "cost": 0}
+    assigned = decide(np.full((3000, 1), 0.05), free, 0.01, value=value, **MONTHLY).groupby(value)
+    assert assigned["priority"].count()[100] > 0.9 * 2400
+    assert assigned["programme_probability"].mean()[0] < 0.05

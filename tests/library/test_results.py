@@ -25,6 +25,7 @@ def played(seed, rows=6000, effect=0.1, date="2025-01-01", later_effect=0.0):
             "is_overtaken": later_effect > 0,
             "is_holdout": is_holdout,
             "is_treated": is_treated,
+            "is_carried_out": is_treated,
             "is_resting": is_resting,
             "programme_probability": chance,
             "retention_if_untreated": untreated**2,  # Believed, and wrong.
@@ -73,3 +74,12 @@ def test_each_round_is_credited_with_its_own_effect_and_stays_still():
 def test_a_round_with_nobody_to_compare_says_so():
     [result] = realised_results(played(0, rows=20)).to_dict("records")
     assert result["note"] == "too few comparable customers to tell"
+
+
+def test_a_few_controls_who_all_stayed_do_not_prove_a_loss():
+    harms = []
+    for seed in range(100):
+        rows = played(seed, 900, effect=0).assign(retention_if_untreated=0.95)
+        rows["retained"] = 1.0 * (np.random.default_rng(seed).random(len(rows)) < 0.95)
+        harms.append(realised_results(rows)["customers_saved_upper"].iloc[0] < 0)
+    assert np.mean(harms) < 0.08

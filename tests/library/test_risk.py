@@ -3,9 +3,7 @@ import pandas as pd
 import pytest
 
 from churn_bandit.errors import ChurnError
-from churn_bandit.score.value import lifetime_multiple, lifetime_values
 from churn_bandit.train.risk import fit_risk
-from churn_bandit.warehouse.settings import Settings
 
 
 def history(contact_rate, rows=20_000):
@@ -43,16 +41,3 @@ def test_risk_is_what_would_happen_without_contact():
 def test_a_history_in_which_nobody_churned_is_refused():
     with pytest.raises(ChurnError, match="0 churned"):
         fit_risk(history(0, rows=200).assign(churned=0), ["x"], seed=0)
-
-
-def test_lifetime_value_is_a_discounted_sum_over_three_years():
-    assert lifetime_multiple(0.55, 1, 0.1) == pytest.approx(1 + 0.5 + 0.25)
-    assert lifetime_multiple(1, 1 / 3, 0) == 9
-    customers = pd.DataFrame(
-        {"lifetime_value": [7, None, None], "window_revenue": [100, 100, None]}
-    )
-    settings = Settings(window_years=1, annual_discount=0, margin_rate=0.2, default_value=5)
-    assert lifetime_values(customers, 1, settings)["lifetime_value"].tolist() == [7, 60, 5]
-    settings.margin_rate = settings.default_value = None
-    values = lifetime_values(customers, 1, settings)["lifetime_value"]
-    assert values.isna().tolist() == [False, True, True]

@@ -1,13 +1,18 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from churn_bandit.score.value import lifetime_values
 from churn_bandit.stats.encoding import Encoder
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.persistence import measure_persistence
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.spend import fit_spend
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from churn_bandit.train.value import ValueFit
+from churn_bandit.warehouse.settings import Settings
 from tests.samples import FEATURES, campaign
 
 
@@ -47,6 +52,12 @@ def test_plans_fade_at_their_own_pace_and_a_free_month_is_not_worthless():
         assert predicted[group].mean() == pytest.approx(truth[group].mean(), rel=0.06)
 
 
+def test_a_subscriber_without_a_price_has_no_known_spend():
+    price = np.tile([10, 30, np.nan], 200)
+    predicted = fitted({"monthly_price": price}, np.nan_to_num(4 * price[:, None]))[:, 0]
+    assert predicted == pytest.approx(4 * price, rel=0.02, nan_ok=True)
+
+
 @pytest.mark.parametrize(
     ("effect", "lasting", "used"), [(0.12, 0.5, 0.5), (0.12, 1, 1), (0, 1, 0.85)]
 )
@@ -67,3 +78,22 @@ def test_how_long_saves_last_is_measured_despite_targeting(effect, lasting, used
     rows = measure_persistence(weighted, retention, revenue, of_a_stayer)
     assert rows["share_used"].tolist() == pytest.approx([1, used], abs=0.06)
     assert rows["share"].notna().all() == (effect > 0)
+
+
+def test_lifetime_value_is_supplied_or_a_discounted_sum_or_the_default():
+    customers = pd.DataFrame(
+        {"lifetime_value": [7, None, None], "window_revenue": [100, 100, None]}
+    )
+    settings = Settings(window_years=1, annual_discount=0.1, margin_rate=0.2, default_value=5)
+
+    def values(spend=None, shares=None):
+        return lifetime_values(customers, ValueFit(3, 0.55, spend, []), shares, settings)[
+            "lifetime_value"
+        ]
+
+    assert values().tolist() == pytest.approx([7, 20 * (1 + 0.5 + 0.25), 5])
+    learnt = SimpleNamespace(predict=lambda *_: np.outer([1, 1, np.nan], [50, 55, 121]))
+    shares = pd.DataFrame({"share_used": [1, 0.5, 0.5]})
+    assert values(learnt, shares).tolist() == pytest.approx([7, 0.2 * (50 + 25 + 50), 5])
+    settings.margin_rate = settings.default_value = None
+    assert values().isna().tolist() == [False, True, True]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from churn_bandit.report.page import render
+from tests.harness import assert_same
 
 CUSTOMERS, SAVED = 8000, 0.6
 MONTHS = pd.date_range("2024-01-01", periods=20, freq="MS")
@@ -53,7 +54,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
 
     load()
     project.run("+churn_round_results +churn_provisional_results", reference_date="2025-02-01")
-    [first] = project.table("churn_round_results").query("not is_total").to_dict("records")
+    first = project.table("churn_round_results").query("not is_total")
     so_far = project.table("churn_provisional_results")
     assert so_far["days_observed"].tolist() == [92, 31]
     assert (so_far["customers_saved_lower"] > 0).all()
@@ -76,9 +77,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
 
     results = project.table("churn_round_results").query("not is_total")
-    assert results.iloc[0].drop("note").to_dict() == pytest.approx(
-        {k: v for k, v in first.items() if k != "note"}
-    )
+    assert_same(results.head(1), first, check_exact=True)
     delivered = delivery.query("is_carried_out")["delivered"]
     assert results["cost"].tolist() == (delivered * [1, 1, 3]).tolist()
     assert project.table("churn_provisional_results").empty

@@ -168,3 +168,20 @@ def test_a_round_sent_in_the_morning_of_another_zone_is_delivered(warehouse):
         assert set(training["reference_date"]) == {pd.Timestamp("2024-11-01")}
         assert not training["feature__earlier_contacts"].any()
     assert "Australia/Brisbane" in shop.refusal("churn_settings", timezone="UTC+10")
+
+
+def test_results_allow_for_unsent_offers_and_a_short_cooldown(project):
+    shop, settings = small_shop(project, 1500), NOVEMBER | {"budget": 900, "cooldown_days": 20}
+    first = shop.run(ROUND, issue=True, **settings).table(LOG)
+    emailed = first.query("treatment == 'email'")
+    shop.load(contacts=contacts_for(emailed, "2024-11-02 10:00"))
+
+    def holdout_counts():
+        outcomes = shop.run("+churn_round_results").working("churn_round_outcomes")
+        return outcomes.query("is_holdout")["programme_probability"].any()
+
+    assert holdout_counts()
+    result = shop.table("churn_round_results").query("not is_total").iloc[0]
+    assert result[["customers_treated", "cost"]].tolist() == [len(emailed), 0.5 * len(emailed)]
+    shop.run(ROUND, issue=True, **settings | {"reference_date": "2024-12-15"})
+    assert not holdout_counts()

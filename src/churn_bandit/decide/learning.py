@@ -14,7 +14,7 @@ _LEAST_SAMPLE, _MOST_SAMPLE = 2000, 6000
 # A trial is sized for this standard error of its average effect, in log-odds.
 _TRIAL_ERROR = 0.125
 _LEAST_VARIANCE = 0.05
-# Of the customers for whom they could pay, and of a capacity: the most that trials take at once.
+# The most that trials take of the budget, of a capacity, and of those for whom they could pay.
 _MOST_ON_TRIAL = 0.4
 # Thousands draw at once, so a small spread explores widely. More mostly rests good customers.
 _SPREAD_POWER = 0.8
@@ -22,7 +22,7 @@ _SPREAD_POWER = 0.8
 _LEAST_SPREAD = 0.03
 # The rest is a margin for the error of the sample.
 _PLANNED_SHARE = 0.9
-_BISECTIONS = 5
+_BISECTIONS = 8
 
 
 @dataclass(frozen=True)
@@ -40,60 +40,81 @@ class Programme:
 def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Programme) -> Policy:
     """For the open customers in `offers`. `everyone` adds those whom later rounds can reach."""
     reserve = Reserve.of(*_sample(everyone, limits), programme.rounds_per_cooldown)
-    customers, (offers, limits) = len(offers), _sample(offers, limits)
+    sample, scaled = _sample(offers, limits)
     if programme.is_first_round:
-        reserve = reserve.for_a_first_round(offers, limits)
-    best = relax(reserve.worthwhile(offers, offers.mean), offers.cost, limits)
-    best_profit, treated_share = of_arm(offers.mean, best.arm).sum(), float(np.mean(best.arm > 0))
+        reserve = reserve.for_a_first_round(sample, scaled)
+    best = relax(reserve.worthwhile(sample, sample.mean), sample.cost, scaled)
+    best_profit, treated_share = of_arm(sample.mean, best.arm).sum(), float(np.mean(best.arm > 0))
 
-    variance = max(float(np.mean(offers.retention * (1 - offers.retention))), _LEAST_VARIANCE)
-    lacking = np.broadcast_to(
-        2 / variance / _TRIAL_ERROR**2 - programme.learnt_from, limits.capacity.shape
-    )
-    wanted = (lacking - programme.awaiting_results).clip(min=0) * len(offers) / customers
-    trial_rate = np.minimum(wanted, _MOST_ON_TRIAL * limits.capacity) / could_pay(offers).sum(
-        axis=0
-    ).clip(min=1)
-    trial_rate *= _MOST_ON_TRIAL / max(trial_rate.sum(), _MOST_ON_TRIAL)
+    lacking = np.full(limits.capacity.shape, _trial_size(offers)) - programme.learnt_from
+    trial_rate = _trial_rates(offers, limits, lacking - programme.awaiting_results)
     # The groups must leave room for each other, and for the controls that explorers do not supply.
-    room = 1 - trial_rate.sum()
+    room = 1 - (trial_rate * could_pay(offers)).sum(axis=1).max()
     most_explorers = min(room, (room - LEAST_CONTROL_CHANCE) / max(treated_share, 1e-9))
-    spread = max(programme.learning_share**_SPREAD_POWER, _LEAST_SPREAD)
     explorers = min(programme.exploration_rate, most_explorers)
+    spread = max(programme.learning_share**_SPREAD_POWER, _LEAST_SPREAD)
     wished = Policy(reserve, best.prices, treated_share, lacking > 0, trial_rate, explorers, spread)
-
-    budget = limits.budget if np.isfinite(limits.budget) else 0
-    allowance = programme.learning_share * max(best_profit, budget)
     if programme.learning_share == 1:
         return wished
-    return _affordable(wished, offers, limits, best_profit - _PLANNED_SHARE * allowance)
+
+    budget = scaled.budget if np.isfinite(scaled.budget) else 0
+    allowance = programme.learning_share * max(best_profit, budget)
+    return _affordable(wished, sample, scaled, best_profit - _PLANNED_SHARE * allowance)
+
+
+def _trial_size(offers: Offers) -> float:
+    variance = max(float(np.mean(offers.retention * (1 - offers.retention))), _LEAST_VARIANCE)
+    return 2 / variance / _TRIAL_ERROR**2
+
+
+def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
+    """By treatment, the chance that gives it `wanted` customers, as far as there is room."""
+    is_candidate = could_pay(offers)
+    candidates = is_candidate.sum(axis=0)
+    size = wanted.clip(0, _MOST_ON_TRIAL * np.minimum(limits.capacity, candidates))
+    rates = size / candidates.clip(min=1)
+    chances = rates * is_candidate
+    of_budget = (chances * offers.cost).sum() / max(limits.budget, 1e-9)
+    return np.asarray(
+        rates * _MOST_ON_TRIAL / max(chances.sum(axis=1).max(), of_budget, _MOST_ON_TRIAL)
+    )
 
 
 def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: float) -> Policy:
     """Cuts the spread first, then the explorers, then the trials. The controls always stay."""
-    draws, policy = Draws.fresh(offers, np.random.default_rng(0)), wished
-    for name, least in (("spread", _LEAST_SPREAD), ("exploration_rate", 0.0), ("trial_rate", 0.0)):
-        if expected_profit(policy, offers, draws, limits) >= least_profit:
-            break
-        most = getattr(policy, name)
-        policy = replace(policy, **{name: 0 * most + least})
-        if expected_profit(policy, offers, draws, limits) >= least_profit:
-            for halving in range(1, _BISECTIONS + 1):
-                more = replace(
-                    policy, **{name: getattr(policy, name) + (most - least) / 2**halving}
-                )
-                if expected_profit(more, offers, draws, limits) >= least_profit:
-                    policy = more
-            break
-    return policy
+    draws = Draws.fresh(offers, np.random.default_rng(0))
+
+    def keeping(extent: float) -> Policy:
+        """From 0, for none of the three, to 3, for all."""
+        trials, explorers, spread = (extent - np.arange(3)).clip(0, 1)
+        return replace(
+            wished,
+            trial_rate=trials * wished.trial_rate,
+            exploration_rate=explorers * wished.exploration_rate,
+            spread=max(spread * wished.spread, _LEAST_SPREAD),
+        )
+
+    def is_affordable(extent: float) -> bool:
+        return expected_profit(keeping(extent), offers, draws, limits) >= least_profit
+
+    if is_affordable(3):
+        return wished
+    extent = 0.0
+    for halving in range(1, _BISECTIONS + 1):
+        if is_affordable(more := extent + 3 / 2**halving):
+            extent = more
+    return keeping(extent)
 
 
 def expected_profit(policy: Policy, offers: Offers, draws: Draws, limits: Limits) -> float:
     """Averaged over who falls in which group."""
     set_aside, sampled = policy.set_aside_chances(offers)
+    set_aside *= np.minimum(limits.capacity / set_aside.sum(axis=0).clip(min=1e-9), 1)
+    spent = (set_aside * offers.cost).sum()
+    if spent > limits.budget:
+        set_aside = np.where(offers.cost > 0, set_aside * limits.budget / spent, set_aside)
     left = Limits(
-        max(limits.budget - (set_aside * offers.cost).sum(), 0),
-        (limits.capacity - set_aside.sum(axis=0)).clip(min=0),
+        max(limits.budget - spent, 0), (limits.capacity - set_aside.sum(axis=0)).clip(min=0)
     )
     value = policy.value(offers, draws)
     arm = relax(value, offers.cost, left.scaled(1 / max(sampled.mean(), 1e-9))).arm

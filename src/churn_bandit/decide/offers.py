@@ -76,6 +76,7 @@ class Offers:
     sd: Floats
     learnable_sd: Floats
     retention: Floats  # if treated
+    lifetime_value: Floats  # one column
     cost: Floats
     is_allowed: Mask
 
@@ -88,7 +89,7 @@ class Offers:
             posteriors.sd,
             posteriors.learnable_sd,
         ]
-        return cls(mean, sd, learnable_sd, retention, cost, is_allowed)
+        return cls(mean, sd, learnable_sd, retention, economics.lifetime_value, cost, is_allowed)
 
     @property
     def allowed_mean(self) -> Floats:

@@ -7,7 +7,7 @@ from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Policy
+from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, SAMPLED, Draws, Policy
 from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.parallel import in_parallel
 
@@ -58,11 +58,16 @@ def arm_probabilities(
     # Given the prices, a customer's chances follow from their own posterior. Prices vary less
     # the larger the round, so fewer replays are needed to average over them.
     def chances(draws: Draws, prices: Prices, arm: Integers) -> Floats:
-        # A few are moved so that limits hold exactly.
-        moves = arms[arm] - arms[policy.decide(offers, draws, prices)]
-        return np.asarray(at_prices(policy, offers, prices) + moves)
+        """With the moves that make limits hold exactly. The set aside queue at random."""
+        is_sampled = (policy.group(offers, draws) == SAMPLED)[:, None]
+        got, wanted = arms[arm], arms[policy.decide(offers, draws, prices)]
+        refused = ((wanted - got) * ~is_sampled).sum(axis=0)
+        served = 1 - refused / (wanted * ~is_sampled).sum(axis=0).clip(min=1)
+        best = sampled * _chance_of_best(policy, offers, prices) + (got - wanted) * is_sampled
+        return np.asarray(served * set_aside + best)
 
     rng, arms = np.random.default_rng(seed), np.eye(offers.mean.shape[1] + 1)[:, 1:]
+    set_aside, sampled = policy.set_aside_chances(offers)
     replays = min(_MOST_PRICINGS, _PRICED_CELLS // (len(offers) * offers.mean.shape[1] ** 2))
     total = chances(draws, prices, given)
     for _ in range(replays):
@@ -85,7 +90,8 @@ def _chance_of_best(policy: Policy, offers: Offers, prices: Prices) -> Floats:
     def integrate(start: int) -> Floats:
         part = offers[start : start + batch]
         sd = np.maximum(policy.draw_sd(part), 1e-9)[:, :, None]
-        mean = prices.surplus(part.mean, part.cost)[:, :, None]
+        # A surplus of exactly 0 wins nothing.
+        mean = prices.surplus(part.mean, part.cost)[:, :, None] - 1e-8
         floor = prices.surplus(policy.reserve(part), part.cost).clip(min=0)[:, :, None]
         # Every treatment brings knots at its own scale, so a narrow posterior is resolved too.
         grid = np.sort(

@@ -12,7 +12,7 @@ from churn_bandit.stats.arrays import Floats
 
 # The share of an offer's value that is still there when a later round has room for it.
 _LASTING_SHARE = 0.5
-# The chance that, within one cooldown, a customer's prospects change to those of any other.
+# The chance that, within one cooldown, a customer's uplifts change to those of any other.
 _TURNOVER = 0.8
 # A first round may be the only one, so it gives up at most this share of its profit to later ones.
 _FIRST_ROUND_SHARE = 0.03
@@ -23,7 +23,7 @@ class Reserve:
     """An offer is made only if it is worth more than keeping the customer free for later rounds."""
 
     cycle_prices: Prices  # were all the rounds of one cooldown decided at once
-    least: float  # for the chance that any customer comes to need an offer
+    least: float  # per unit of lifetime value, for the chance that anyone comes to need an offer
     scale: float
 
     @classmethod
@@ -31,7 +31,7 @@ class Reserve:
         """`everyone` includes those who are resting now. `limits` are one round's."""
         rounds = max(rounds_per_cooldown, 1)
         prices = relax(everyone.allowed_mean, everyone.cost, limits.scaled(rounds)).prices
-        surplus = _best_surplus(everyone, prices)
+        surplus = _best_surplus(everyone, prices) / everyone.lifetime_value[:, 0].clip(min=1e-9)
 
         def worth_waiting(price: float) -> float:
             return float(
@@ -44,7 +44,7 @@ class Reserve:
     def __call__(self, offers: Offers) -> Floats:
         """A column, with each customer's reserve price."""
         later = _LASTING_SHARE * _best_surplus(offers, self.cycle_prices)
-        return self.scale * np.maximum(later, self.least)[:, None]
+        return self.scale * np.maximum(later[:, None], self.least * offers.lifetime_value)
 
     def worthwhile(self, offers: Offers, value: Floats) -> Floats:
         """`value`, with -inf for an offer that may not be made or falls short of the reserve."""

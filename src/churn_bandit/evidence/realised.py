@@ -12,7 +12,8 @@ from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.intervals import Clusters, interval
 
-_MIN_COMPARED = 20
+_MIN_COMPARED = 10  # As an effective sample size.
+_LEAST_CHANCE = 0.02
 _SUMMED = [
     "customers_treated",
     "cost",
@@ -27,7 +28,7 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
     """One row per round, then their total. Takes the columns of `churn_round_outcomes`."""
     rows, measured = [], []
     for date, issued in outcomes.groupby("reference_date"):
-        treated, known = issued[issued["is_treated"]], issued.dropna(subset="retained")
+        treated, known = issued[issued["is_carried_out"]], issued.dropna(subset="retained")
         saves = treated["expected_uplift"]
         row = {
             "reference_date": date,
@@ -35,7 +36,7 @@ def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
             "customers_treated": len(treated),
             "retention": known.loc[~known["is_holdout"], "retained"].mean(),
             "holdout_retention": known.loc[known["is_holdout"], "retained"].mean(),
-            "cost": treated["cost"].sum(),
+            "cost": issued.loc[issued["is_treated"], "cost"].sum(),
             "revenue": treated["revenue"].sum(min_count=1),
             "predicted_customers_saved": saves.sum(),
             "predicted_net_profit": (
@@ -59,6 +60,9 @@ def _estimates(contributions: pd.DataFrame, cost: float) -> dict[str, float]:
     clusters = Clusters(noise.hash_ids(contributions["customer_id"]))
     estimates: dict[str, float] = {}
     errors = {name: clusters.error(contributions[name].to_numpy()) for name in _EFFECTS}
+    # If the few heavy comparisons all happen to stay, their own spread shows no error at all.
+    for name, worth in (("customers_saved", 1), ("value_saved", contributions["value"])):
+        errors[name] = max(errors[name], np.sqrt((contributions["variance"] * worth**2).sum()))
     for name in _EFFECTS:
         estimates |= interval(name, contributions[name].sum(skipna=False), errors[name])
     return estimates | interval(
@@ -71,7 +75,8 @@ def _contributions(issued: pd.DataFrame) -> pd.DataFrame | None:
     weight = pd.Series(_weights(issued), issued.index)
     rows = issued[(weight != 0) & issued["retained"].notna()]
     is_compared = ~rows["is_treated"].to_numpy()
-    if is_compared.sum() < _MIN_COMPARED or is_compared.all():
+    against = weight[rows.index][is_compared]
+    if against.sum() ** 2 <= _MIN_COMPARED * (against**2).sum() or is_compared.all():
         return None
     # Those whose outcome is unknown are taken to be like the others on their side.
     known = weight[rows.index]
@@ -90,9 +95,14 @@ def _contributions(issued: pd.DataFrame) -> pd.DataFrame | None:
 
     untreated, spend = rows["retention_if_untreated"].astype(float), rows["window_revenue"]
     saved = weight * unexpected(rows["retained"], untreated)
+    value = rows["lifetime_value"].fillna(0).clip(lower=0)
+    staying = untreated.fillna(rows["retained"].mean())
+    staying = (staying + (rows["retained"] - staying).mean()).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
     return rows[["customer_id"]].assign(
+        value=value,
+        variance=weight**2 * staying * (1 - staying),
         customers_saved=saved,
-        value_saved=saved * rows["lifetime_value"].fillna(0).clip(lower=0),
+        value_saved=saved * value,
         extra_revenue=weight * unexpected(rows["revenue"].astype(float), spend, untreated * spend),
     )
 

@@ -34,10 +34,11 @@ def measure_persistence(
     lift = weighted.weight * ((decisions.received - chance) * retention).sum(axis=1)
     stayed = decisions.retained[:, None]
     residual = stayed - (chance * retention).sum(axis=1, keepdims=True)
-    clusters, is_seen = Clusters(decisions.customer), ~np.isnan(revenue)
+    clusters, is_seen = Clusters(decisions.customer), ~np.isnan(revenue + of_a_stayer)
+    revenue, of_a_stayer = (np.where(is_seen, one, 0) for one in (revenue, of_a_stayer))
     # In units of the customer's own size, so that the largest do not decide it.
-    gaps = np.nan_to_num(revenue - stayed * of_a_stayer) * lift[:, None] / of_a_stayer[:, :1]
-    saves = is_seen * residual * of_a_stayer * lift[:, None] / of_a_stayer[:, :1]
+    weight = lift[:, None] / of_a_stayer[:, :1].clip(min=1e-9)
+    gaps, saves = weight * (revenue - stayed * of_a_stayer), weight * residual * of_a_stayer
 
     def share(windows: slice) -> tuple[float, float]:
         gap, saved = gaps[:, windows].sum(axis=1), saves[:, windows].sum(axis=1)

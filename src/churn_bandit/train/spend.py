@@ -58,12 +58,12 @@ class SpendFit:
     curve: Floats
 
     def predict(self, features: pd.DataFrame, windows: int) -> Floats:
-        """Customers by windows."""
+        """Customers by windows; NaN for a subscriber with no price."""
         matrix, base = _inputs(features, self.encoder, self.yardstick, self.least_base)
         revenue = np.outer(base * self.first_window(matrix), self.curve[:windows])
         if self.later_windows is not None:
             revenue[:, 1:] *= self.later_windows(matrix)[:, None]
-        return revenue
+        return np.where(features[[self.yardstick]].isna(), np.nan, revenue)
 
 
 def _inputs(
@@ -94,11 +94,12 @@ def fit_spend(
     """`revenue` is stayers by windows, NaN where still open. None with too little to learn from."""
     revenue = revenue.clip(min=0)
     yardstick = next((name for name in _YARDSTICKS if name in stayers), None)
-    if yardstick is None or (revenue[:, 0] > 0).sum() < MIN_STAYERS:
+    if yardstick is None:
         return None
-    least_base = _least_base(
-        stayers[yardstick].fillna(0).clip(lower=0).to_numpy(float), revenue[:, 0]
-    )
+    stayers, revenue = stayers[is_known := stayers[yardstick].notna()], revenue[is_known]
+    if (revenue[:, 0] > 0).sum() < MIN_STAYERS:
+        return None
+    least_base = _least_base(stayers[yardstick].clip(lower=0).to_numpy(float), revenue[:, 0])
     matrix, base = _inputs(stayers, encoder, yardstick, least_base)
     customers = noise.hash_ids(stayers["customer_id"])
     first_window = Ratio.fit(matrix, revenue[:, 0], base, customers, seed)
@@ -141,13 +142,13 @@ def validate_spend(
         fit = fit_spend(stayers[train], revenue[train, :1], encoder, 0, 1, seed)
         if fit and test.sum() >= MIN_STAYERS:
             both = {"predicted": fit.predict(stayers[test], 1)[:, 0], "actual": revenue[test, 0]}
-            rank = stayers.loc[test, fit.yardstick].fillna(0).rank(pct=True).to_numpy()
-            means = pd.DataFrame(both).groupby(np.ceil(5 * rank).astype(int)).mean()
+            rank = stayers.loc[test, fit.yardstick].rank(pct=True).to_numpy()
+            means = pd.DataFrame(both).groupby(np.ceil(5 * rank)).mean()
             return [
                 {
                     "stage": "value",
                     "metric": f"spend_{name}_{validation}",
-                    "subject": f"fifth {fifth}",
+                    "subject": f"fifth {fifth:.0f}",
                     "value": value,
                 }
                 for (fifth, name), value in means.stack().items()

@@ -64,7 +64,7 @@ models:
       churn_feature_drift: *public
       churn_policy_values: *public
       churn_provisional_results: *public
-      churn_round_forecast: *public
+      churn_round_forecast: {<<: *public, +tags: churn_decide}
       churn_round_results: *public
       churn_type_pickup: *public
 

@@ -1,4 +1,6 @@
 {% set holdout_rate = churn_setting('holdout_rate') %}
+{# Between the errors of two customers given one treatment, who share a fit. #}
+{% set error_correlation = 0.5 %}
 
 with assignments as (
 
@@ -12,19 +14,17 @@ customer_values as (
 
 ),
 
-replayed as (
+posteriors as (
 
-    select max(net_profit_upper - net_profit) as margin
-    from {{ ref('churn_bandit', 'churn_policy_values') }}
-    where policy = 'churn_bandit' and budget_multiple = 1
+    select * from {{ ref('churn_bandit', 'churn_uplift_posteriors') }}
 
 ),
 
 valuation as (
 
     select
-        coalesce(1.645 * sum(stayer_revenue * share_used_sd) / sum(stayer_revenue * share_used), 0)
-            as relative_margin
+        coalesce(sum(stayer_revenue * share_used_sd) / sum(stayer_revenue * share_used), 0)
+            as relative_sd
     from {{ ref('churn_bandit', 'churn_save_persistence') }}
 
 ),
@@ -44,12 +44,19 @@ treated as (
     select
         assignments.*,
         customer_values.value_source,
+        posteriors.uplift_sd * assignments.lifetime_value as value_sd,
+        sum(posteriors.uplift_sd * assignments.lifetime_value)
+            over (partition by assignments.treatment) as treatment_value_sd,
         assignments.retention_if_untreated * (1 - assignments.retention_if_untreated) as variance,
         -- The chance of ending as a comparison: a resting control, or in the holdout.
         least(assignments.programme_probability, 1 - assignments.programme_probability)
         + {{ holdout_rate / ([1 - holdout_rate, 0.01] | max) }} as comparison_chance
     from assignments
     left join customer_values on assignments.customer_id = customer_values.customer_id
+    left join posteriors
+        on
+            assignments.customer_id = posteriors.customer_id
+            and assignments.treatment = posteriors.treatment
     where assignments.priority is not null
 
 ),
@@ -65,6 +72,9 @@ summed as (
         coalesce(sum(expected_net_value), 0) as net_profit,
         coalesce(sum(expected_uplift * lifetime_value) filter (where value_source = 'margin'), 0)
             as modelled_value,
+        coalesce(sum(value_sd * (
+            {{ error_correlation }} * treatment_value_sd + {{ 1 - error_correlation }} * value_sd
+        )), 0) as profit_variance,
         {{ churn_ratio('sum(expected_cost)', 'sum(lifetime_value)') }} as break_even_effect,
         -- Found four times in five by a 90% interval.
         2.49 * sqrt(sum(variance) + case
@@ -87,14 +97,12 @@ forecast as (
         greatest(summed.customers_saved / nullif(summed.customers, 0), summed.break_even_effect)
             as effect_sought,
         case
-            when summed.is_total and not learning.is_pilot then sqrt(
-                power(replayed.margin, 2)
-                + power(valuation.relative_margin * summed.modelled_value, 2)
+            when not learning.is_pilot then 1.645 * sqrt(
+                summed.profit_variance + power(valuation.relative_sd * summed.modelled_value, 2)
             )
         end as margin
     from summed
     cross join learning
-    cross join replayed
     cross join valuation
 
 )

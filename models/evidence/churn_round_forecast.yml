@@ -23,9 +23,9 @@ models:
       - name: net_profit
         description: Their lifetime value, less cost; null in a pilot.
       - name: net_profit_lower
-        description: Lower end of its 90% interval, for the total.
+        description: Lower end of its 90% interval.
       - name: net_profit_upper
-        description: Upper end of its 90% interval, for the total.
+        description: Upper end of its 90% interval.
       - name: learning_cost
         description: For the total, the expected profit that this list gives up in order to learn.
       - name: learning_allowance

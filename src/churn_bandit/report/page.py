@@ -31,8 +31,6 @@ def render(tables: Tables) -> str:
     environment.filters["money"] = money
     environment.filters["points"] = lambda share: f"{100 * share:.1f}"
     plan, forecast = tables["plan"], total_of(tables["round_forecast"])
-    if forecast is not None and abs(forecast["cost"] - plan["cost"].sum()) > 0.01:
-        forecast = None  # Of an earlier preview.
     policies = at_budget(tables)
     return environment.get_template("report.html.jinja").render(
         run=tables["run"].iloc[0],

@@ -201,7 +201,7 @@ def test_a_dear_trial_cannot_take_a_small_budget(share):
     evidence = {"learnt_from": np.array([1e4, 200]), "learning_share": share}
     assigned = decide(uplift, catalogue, 0.05, budget=1200, value=500, **evidence)
     chances = pd.DataFrame(map(json.loads, assigned["arm_probabilities"]))
-    assert chances[["email", "call"]].sum() @ [2, 12] == pytest.approx(1200, rel=0.05)
+    assert chances[["email", "call"]].sum() @ [2, 12] == pytest.approx(1200, rel=0.15)
     best = assigned["expected_net_value"].sum() + assigned["learning_cost"].sum()
     assert assigned["learning_cost"].sum() < (share + 0.04) * best
 

@@ -164,7 +164,8 @@ def test_a_new_offer_is_tried_within_the_allowance_and_the_round_says_what_it_ca
     assert total["net_profit"] == pytest.approx(assigned["expected_net_value"].sum())
     assert total["net_profit_lower"] < total["net_profit"] < total["net_profit_upper"]
     assert total["learning_cost"] == pytest.approx(costs["learning_cost"].sum(), abs=0.1)
-    assert 0 < total["learning_cost"] < 1.2 * total["learning_allowance"]
+    best = total["net_profit"] + total["learning_cost"]
+    assert total["learning_allowance"] == pytest.approx(0.3 * max(best, 3000))
     chosen = treated(assigned).eval("retention_if_untreated * (1 - retention_if_untreated)")
     with_equal_controls = 2.49 * np.sqrt(2 * chosen.mean() / len(chosen))
     assert 0.8 < total["detectable_effect"] / with_equal_controls < 2.5

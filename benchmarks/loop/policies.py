@@ -44,7 +44,10 @@ class Game:
         )
         is_due = refits and today >= first + WINDOW and today.month != self.trained_on.month
         self.trained_on = today if is_new or is_due else self.trained_on
-        self.project.load(**self.world.tables(), treatments=self.catalogue).dbt(
+        # A stored fit refuses an offer that it has never heard of.
+        if is_new:
+            self.project.load(treatments=self.catalogue)
+        self.project.load(**self.world.tables()).dbt(
             *(command, "--select", select, "--threads=1", "--no-write-json"),
             *([] if is_new or is_due else ["--exclude", "tag:churn_train"]),
             **{"reference_date": str(today.date())} | self.world.settings | settings,

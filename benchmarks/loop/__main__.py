@@ -48,7 +48,9 @@ def print_promises(rounds: pd.DataFrame) -> None:
         for name, kind in (("forecasts", "promised"), ("results", "reported")):
             lower, upper = (rows[f"{kind}_net_profit_{end}"] for end in ("lower", "upper"))
             judged[f"coverage of {name}"] = truth.between(lower, upper)[lower.notna()].mean()
-        judged["width of results"] = (upper - lower).mean()
+        judged["width of a result, thousands"] = (upper - lower).mean() / 1000
+        total = rows["total_net_profit_upper"] - rows["total_net_profit_lower"]
+        judged["width of the year's total, thousands"] = total.mean() / 1000
         judged["rounds that lost more than their allowance"] = (
             truth < -rows["learning_allowance"]
         ).sum()

@@ -151,4 +151,6 @@ def play(policy: str, scenario: Scenario, seed: int) -> pd.DataFrame:
         game.world.advance(scenario.dates[-1] + WINDOW + pd.offsets.MonthBegin(0))
         game.build("+churn_round_results", refits=False)
         results = game.project.table("churn_round_results").set_index("reference_date")
-        return played.join(results.filter(regex="^net_profit").add_prefix("reported_"))
+        reported = results.filter(regex="^net_profit")
+        total = reported[results["is_total"]].max().add_prefix("total_")
+        return played.join(reported.add_prefix("reported_")).assign(**total)

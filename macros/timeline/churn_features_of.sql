@@ -157,9 +157,11 @@
 {% endmacro %}
 
 
-{# Today's customers are valued from one table. #}
+{# Points that carry money pass it on, so that their customers are valued from one table. #}
 {% macro churn_money_columns(points_model, points) -%}
-    {{ return(points ~ '.lifetime_value, ' ~ points ~ '.window_revenue,' if points_model == 'churn_current_points' else '') }}
+    {% for column in churn_column_names(ref('churn_bandit', points_model)) if column in ['lifetime_value', 'window_revenue'] %}
+        {{ points }}.{{ column }},
+    {% endfor %}
 {%- endmacro %}
 
 

@@ -10,7 +10,7 @@ from churn_bandit.decide.allocation import Limits, allocate, of_arm
 from churn_bandit.decide.assignment import Round, assign
 from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Offers, Posteriors
-from churn_bandit.decide.policy import SAMPLED, Draws
+from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.probabilities import arm_probabilities
 
 MONTHLY = {"rounds_per_cooldown": 4, "is_first_round": False}
@@ -40,11 +40,9 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
         programme = Programme(0.2, learning_share, learnt_from=np.array([1e4, 0, 1e4]), **MONTHLY)
         policy = plan_round(offers, offers, limits, programme)
         assert min(policy.trial_rate[1], policy.reserve.least) > 0
-        prices = [policy.price(offers, one, limits) for one in draws]
-        arms = [
-            policy.decide_within(limits, offers, *one) for one in zip(draws, prices, strict=True)
-        ]
-        stated = arm_probabilities(policy, offers, limits, draws[0], prices[0], arms[0], 0)
+        lots = [Lot(policy, offers, one) for one in draws]
+        arms = [lot.decide_within(limits, lot.price(limits)) for lot in lots]
+        stated = arm_probabilities(lots[0], limits, lots[0].price(limits), arms[0], 0)
 
     frequency = np.eye(4)[np.array(arms)].mean(axis=0)
     assert stated.sum(axis=1) == pytest.approx(1)
@@ -52,7 +50,9 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
     assert stated[:, 0].min() >= 0.05
     assert stated[np.arange(customers), arms[0]].min() > 0
     assert np.abs(stated - frequency).mean() < 0.015
-    assert np.abs(stated - frequency).max() < 0.25  # At the margin, both are counts.
+    # Both are averages over replays: 80 of them, or more, for the stated chances.
+    error = np.sqrt(frequency * (1 - frequency) * (1 / 80 + 1 / replays))
+    assert (np.abs(stated - frequency) < 0.02 + 3.5 * error).all()
     assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01 + 0.1 / customers)
 
 
@@ -62,11 +62,12 @@ def test_deciding_by_prices_earns_what_solving_the_whole_round_does():
     offers = offers_of(rng.normal(0, 3, shape), np.ones(shape), cost, rng.random(shape) < 0.9)
     limits, draws = Limits(2000, np.array([np.inf, 100, 400])), Draws.fresh(offers, rng)
     policy = plan_round(offers, offers, limits, Programme(exploration_rate=0))
-    prices, value = policy.price(offers, draws, limits), policy.value(offers, draws)
-    arm = policy.decide_within(limits, offers, draws, prices)
+    lot = Lot(policy, offers, draws)
+    prices = lot.price(limits)
+    arm = lot.decide_within(limits, prices)
     assert limits.after(arm, cost).is_respected
-    assert (arm != policy.decide(offers, draws, prices)).sum() < 10
-    value[policy.group(offers, draws) != SAMPLED] = -np.inf
+    assert (arm != lot.decide(prices)).sum() < 10
+    value = np.where(lot.is_sampled[:, None], lot.value, -np.inf)
     best = of_arm(value, allocate(value, cost, limits).arm).sum()
     assert of_arm(value, arm).sum() == pytest.approx(best, rel=1e-3)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from churn_bandit.decide.allocation import Limits, of_arm, relax
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Policy, could_pay
+from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Lot, Policy, could_pay
 from churn_bandit.decide.reserve import Reserve
 from churn_bandit.stats.arrays import Floats
 
@@ -116,7 +116,7 @@ def expected_profit(policy: Policy, offers: Offers, draws: Draws, limits: Limits
     left = Limits(
         max(limits.budget - spent, 0), (limits.capacity - set_aside.sum(axis=0)).clip(min=0)
     )
-    value = policy.value(offers, draws)
+    value = Lot(policy, offers, draws).value
     arm = relax(value, offers.cost, left.scaled(1 / max(sampled.mean(), 1e-9))).arm
     return float((set_aside * offers.mean).sum() + of_arm(sampled * offers.mean, arm).sum())
 

@@ -1,9 +1,10 @@
 """The one policy: Thompson sampling under limits, with a few customers set aside to learn from.
 
-`price` needs only a sample of a round. Given its prices, `decide` takes each customer alone.
+A `Lot` is priced from only a sample of a round. Given prices, it decides each customer alone.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -62,12 +63,6 @@ class Policy:
         learnable = np.where(self.is_new, 0, offers.learnable_sd) ** 2
         return self.spread * np.sqrt(learnable + self.spread**2 * (offers.sd**2 - learnable))
 
-    def sampled(self, offers: Offers, draws: Draws) -> Floats:
-        return offers.mean + self.draw_sd(offers) * draws.normal
-
-    def value(self, offers: Offers, draws: Draws) -> Floats:
-        return self.reserve.worthwhile(offers, self.sampled(offers, draws))
-
     def favourite(self, offers: Offers) -> Integers:
         """The arm that an explorer gets if they make the cut."""
         surplus = self.best_prices.surplus(offers.allowed_mean, offers.cost)
@@ -87,49 +82,70 @@ class Policy:
         explored = self.exploration_rate * self.treated_share * favourite
         return explored + groups[:, TRIAL:], 1 - groups.sum(axis=1, keepdims=True)
 
-    def group(self, offers: Offers, draws: Draws) -> Integers:
-        is_in = draws.group[:, None] < self.group_chances(offers).cumsum(axis=1)
+
+@dataclass(frozen=True)
+class Lot:
+    """A policy with its draws for some customers."""
+
+    policy: Policy
+    offers: Offers
+    draws: Draws
+
+    @cached_property
+    def sampled(self) -> Floats:
+        return self.offers.mean + self.policy.draw_sd(self.offers) * self.draws.normal
+
+    @cached_property
+    def value(self) -> Floats:
+        return self.policy.reserve.worthwhile(self.offers, self.sampled)
+
+    @cached_property
+    def group(self) -> Integers:
+        is_in = self.draws.group[:, None] < self.policy.group_chances(self.offers).cumsum(axis=1)
         return np.where(is_in.any(axis=1), is_in.argmax(axis=1), SAMPLED)
 
-    def set_aside(self, offers: Offers, draws: Draws) -> Integers:
+    @cached_property
+    def is_sampled(self) -> Mask:
+        return np.asarray(self.group == SAMPLED)
+
+    @cached_property
+    def set_aside(self) -> Integers:
         """The arms of those who are not SAMPLED; 0 for those who are."""
-        group = self.group(offers, draws)
-        explored = self.favourite(offers) * (draws.rank < self.treated_share)
+        makes_the_cut = self.draws.rank < self.policy.treated_share
+        explored, group = self.policy.favourite(self.offers) * makes_the_cut, self.group
         return np.select([group == EXPLORER, group >= TRIAL], [explored, group - TRIAL + 1], 0)
 
-    def price(self, offers: Offers, draws: Draws, limits: Limits) -> Prices:
-        rest = self.group(offers, draws) == SAMPLED
-        left = limits.after(self._admitted(limits, offers, draws), offers.cost)
-        return relax(self.value(offers, draws)[rest], offers.cost[rest], left).prices
+    def price(self, limits: Limits) -> Prices:
+        rest, cost = self.is_sampled, self.offers.cost
+        return relax(
+            self.value[rest], cost[rest], limits.after(self._admitted(limits), cost)
+        ).prices
 
-    def decide(self, offers: Offers, draws: Draws, prices: Prices) -> Integers:
+    def decide(self, prices: Prices) -> Integers:
         """Each customer's arm: 0 for control, else the treatment's column plus one."""
-        best = with_control(prices.surplus(self.value(offers, draws), offers.cost)).argmax(axis=1)
-        return np.where(self.group(offers, draws) == SAMPLED, best, self.set_aside(offers, draws))
+        best = with_control(prices.surplus(self.value, self.offers.cost)).argmax(axis=1)
+        return np.where(self.is_sampled, best, self.set_aside)
 
-    def decide_within(
-        self, limits: Limits, offers: Offers, draws: Draws, prices: Prices
-    ) -> Integers:
+    def decide_within(self, limits: Limits, prices: Prices) -> Integers:
         """`decide` for a whole round, give or take a few at the margin, so that limits hold."""
-        arm, rest = self._admitted(limits, offers, draws), self.group(offers, draws) == SAMPLED
-        wanted, value = self.decide(offers, draws, prices)[rest], self.value(offers, draws)[rest]
-        arm[rest] = settle(wanted, value, offers.cost[rest], limits.after(arm, offers.cost), prices)
+        arm, rest, cost = self._admitted(limits), self.is_sampled, self.offers.cost
+        wanted, left = self.decide(prices)[rest], limits.after(arm, cost)
+        arm[rest] = settle(wanted, self.value[rest], cost[rest], left, prices)
         return arm
 
-    def rank(self, arm: Integers, offers: Offers, draws: Draws) -> Floats:
+    def rank(self, arm: Integers) -> Floats:
         """In (0, 1) among the treated, best first, with those set aside spread evenly."""
-        group = self.group(offers, draws)
-        is_ranked = (arm > 0) & (group == SAMPLED)
-        value = pd.Series(of_arm(self.sampled(offers, draws), arm)).where(is_ranked)
+        is_ranked = (arm > 0) & self.is_sampled
+        value = pd.Series(of_arm(self.sampled, arm)).where(is_ranked)
         by_value = (value.rank(method="first", ascending=False) - 0.5) / max(is_ranked.sum(), 1)
-        at_random = draws.rank / np.where(group == EXPLORER, self.treated_share or 1, 1)
-        return np.where(is_ranked, by_value, at_random)
+        cut = np.where(self.group == EXPLORER, self.policy.treated_share or 1, 1)
+        return np.where(is_ranked, by_value, self.draws.rank / cut)
 
-    def _admitted(self, limits: Limits, offers: Offers, draws: Draws) -> Integers:
-        arm = self.set_aside(offers, draws)
+    def _admitted(self, limits: Limits) -> Integers:
+        arm = self.set_aside.copy()
         picked = np.flatnonzero(arm)
-        queue = picked[np.argsort(draws.rank[picked])]
-        arm[queue] = limits.admit(arm[queue], offers.cost[queue])
+        queue = picked[np.argsort(self.draws.rank[picked])]
+        arm[queue] = limits.admit(arm[queue], self.offers.cost[queue])
         return arm
 
 

@@ -7,7 +7,7 @@ from scipy import special
 
 from churn_bandit.decide.allocation import Limits, Prices
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, SAMPLED, Draws, Policy
+from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Lot, Policy
 from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.stats.parallel import in_parallel
 
@@ -38,29 +38,24 @@ def with_control_chance(treated: Floats) -> Floats:
 
 
 def arm_probabilities(
-    policy: Policy,
-    offers: Offers,
-    limits: Limits,
-    draws: Draws,
-    prices: Prices,
-    given: Integers,
-    seed: int,
+    lot: Lot, limits: Limits, prices: Prices, given: Integers, seed: int
 ) -> Floats:
-    """Customers by arms, control first. The round's own draws gave `prices` and `given`."""
+    """Customers by arms, control first. The round's own `lot` gave `prices` and `given`."""
+    policy, offers = lot.policy, lot.offers
 
-    def replay(draws: Draws) -> tuple[Draws, Prices, Integers]:
-        prices = policy.price(offers, draws, limits)
-        return draws, prices, policy.decide_within(limits, offers, draws, prices)
+    def replay(draws: Draws) -> tuple[Lot, Prices, Integers]:
+        lot = Lot(policy, offers, draws)
+        prices = lot.price(limits)
+        return lot, prices, lot.decide_within(limits, prices)
 
     if len(offers) <= SMALL_ROUND:
         return count_replays(offers, given, lambda draws: replay(draws)[2], seed)
 
     # Given the prices, a customer's chances follow from their own posterior. Prices vary less
     # the larger the round, so fewer replays are needed to average over them.
-    def chances(draws: Draws, prices: Prices, arm: Integers) -> Floats:
+    def chances(lot: Lot, prices: Prices, arm: Integers) -> Floats:
         """With the moves that make limits hold exactly. The set aside queue at random."""
-        is_sampled = (policy.group(offers, draws) == SAMPLED)[:, None]
-        got, wanted = arms[arm], arms[policy.decide(offers, draws, prices)]
+        is_sampled, got, wanted = lot.is_sampled[:, None], arms[arm], arms[lot.decide(prices)]
         refused = ((wanted - got) * ~is_sampled).sum(axis=0)
         served = 1 - refused / (wanted * ~is_sampled).sum(axis=0).clip(min=1)
         best = sampled * _chance_of_best(policy, offers, prices) + (got - wanted) * is_sampled
@@ -69,7 +64,7 @@ def arm_probabilities(
     rng, arms = np.random.default_rng(seed), np.eye(offers.mean.shape[1] + 1)[:, 1:]
     set_aside, sampled = policy.set_aside_chances(offers)
     replays = min(_MOST_PRICINGS, _PRICED_CELLS // (len(offers) * offers.mean.shape[1] ** 2))
-    total = chances(draws, prices, given)
+    total = chances(lot, prices, given)
     for _ in range(replays):
         total += chances(*replay(Draws.fresh(offers, rng)))
     return with_control_chance(np.maximum(total / (1 + replays), arms[given] / _COUNTED_REPLAYS))

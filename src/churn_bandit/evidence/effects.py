@@ -15,8 +15,8 @@ _DRIVER_QUANTILES = [0.2, 0.4, 0.5, 0.6, 0.8]
 
 
 def _has_both_arms(rows: pd.DataFrame, among: Mask) -> bool:
-    sizes = [rows[arm].to_numpy() @ among.astype(int) for arm in ("is_treated", "is_control")]
-    return bool(min(sizes) >= MIN_ARM_ROWS)
+    sizes = rows.loc[among, ["is_treated", "is_control"]].sum()
+    return bool(sizes.min() >= MIN_ARM_ROWS)
 
 
 def average_effect(rows: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:

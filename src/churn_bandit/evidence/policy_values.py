@@ -11,7 +11,7 @@ import pandas as pd
 
 from churn_bandit.decide.assignment import Round
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
-from churn_bandit.decide.policy import Draws
+from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.intervals import Clusters, interval
@@ -46,10 +46,11 @@ class Replay:
 
     @property
     def round_size(self) -> int:
-        return int(self._is_open.sum())
+        return int(self._is_in_audience.sum())
 
     @cached_property
-    def _is_open(self) -> Mask:
+    def _is_in_audience(self) -> Mask:
+        """Unlike `Round.is_open`, whatever the budget."""
         return np.asarray(self.today.excluded_because.isna())
 
     def wide(self, column: str) -> Floats:
@@ -58,7 +59,10 @@ class Replay:
     @cached_property
     def weight(self) -> Floats:
         """How many of a round's customers each past decision stands for."""
-        weight, today = self.wide("population_weight")[:, 0], self.today.offers.mean[self._is_open]
+        weight, today = (
+            self.wide("population_weight")[:, 0],
+            self.today.offers.mean[self._is_in_audience],
+        )
         is_offered = self.today.is_eligible.any(axis=0)
         past, today = (np.where(is_offered, mean, -np.inf) for mean in (self.offers.mean, today))
         edges = np.quantile(past.max(axis=1), _MATCHED_QUANTILES)
@@ -113,8 +117,8 @@ class Replay:
         if not today.is_open.any():
             return np.zeros_like(self.offers.mean)
         policy, scaled = today.policy(), today.limits.scaled(_PRICING_ROWS / self.round_size)
-        prices = policy.price(sample.within(today.limits), draws, scaled)
-        arm = policy.decide(self.offers.within(today.limits), self._draws, prices)
+        prices = Lot(policy, sample.within(today.limits), draws).price(scaled)
+        arm = Lot(policy, self.offers.within(today.limits), self._draws).decide(prices)
         return np.eye(len(self.treatments) + 1)[arm, 1:]
 
     def riskiest_first(self, budget: float) -> Plan:

@@ -40,6 +40,7 @@ from churn_bandit.warehouse.tables import (
 )
 
 _DRIFT_ROWS = 20_000
+_OUTCOME_KEY = ("reference_date", "customer_id")
 
 
 @step(
@@ -234,7 +235,7 @@ def value_policies(
     **intervals("extra_revenue"),
 )
 def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
-    if not (closed := collect(outcomes, "reference_date", "customer_id").query("is_closed")).empty:
+    if not (closed := collect(outcomes.filter("is_closed"), *_OUTCOME_KEY)).empty:
         yield realised_results(closed)
 
 
@@ -247,5 +248,5 @@ def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
     note=TEXT,
 )
 def measure_open_rounds(settings: Settings, outcomes: Relation) -> Frames:
-    if not (rows := collect(outcomes, "reference_date", "customer_id").query("~is_closed")).empty:
+    if not (rows := collect(outcomes.filter("not is_closed"), *_OUTCOME_KEY)).empty:
         yield realised_results(rows).query("~is_total")

@@ -40,6 +40,9 @@ class Query:
     def select(self, *columns: str) -> "Query":
         return Query(self.connection, f"select {', '.join(columns)} from ({self.sql}) as selected")
 
+    def filter(self, condition: str) -> "Query":
+        return Query(self.connection, f"select * from ({self.sql}) as kept where {condition}")
+
     def order(self, keys: str) -> "Query":
         return Query(self.connection, f"select * from ({self.sql}) as ordered order by {keys}")
 

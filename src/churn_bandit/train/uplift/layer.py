@@ -65,7 +65,6 @@ class Regression:
 
         pseudo_outcomes = [PseudoOutcome.of(weighted, learnt.retention, arm) for arm in arms]
         self.pseudo_outcomes = pseudo_outcomes
-        self.information = [pseudo_outcome.precision.sum() for pseudo_outcome in pseudo_outcomes]
 
         def choose_terms(arm: int) -> list[Term]:
             past = Rows(decisions.matrix, learnt, arm)
@@ -97,7 +96,8 @@ class Regression:
             variation = basis @ (mean[own] * [not term.is_level for term in terms])
             missed = _MISSED_SHARE**2 * variation.var()
             places = _MISSED_TERMS * rows.matrix.shape[1]
-            hidden = missed / (1 + missed * self.information[rows.arm - 1] / places)
+            information = self.pseudo_outcomes[rows.arm - 1].precision.sum()
+            hidden = missed / (1 + missed * information / places)
             lack_of_fit = hidden / rows.slope.mean()
             posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
         return posteriors

@@ -52,7 +52,7 @@ def print_promises(rounds: pd.DataFrame) -> None:
         total = rows["total_net_profit_upper"] - rows["total_net_profit_lower"]
         judged["width of the year's total, thousands"] = total.mean() / 1000
         judged["rounds that lost more than their allowance"] = (
-            truth < -rows["learning_allowance"]
+            truth < -rows["learning_allowance"].fillna(0)  # A pilot has none.
         ).sum()
         return pd.Series(judged)
 

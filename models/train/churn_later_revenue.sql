@@ -39,7 +39,7 @@ windows as (
     inner join wanted on points.decision_id = wanted.decision_id
     cross join generate_series(0, {{ limits.later_windows - 1 }}) as steps (step)
     inner join run on points.window_end + steps.step * {{ churn_window() }} <= run.known_until
-    -- The id is a hash.
+    -- The id is a hash, and another than the one by which the training sets were sampled.
     where wanted.decision_id % 10000 < 10000 * wanted.sampling_rate
 
 ),

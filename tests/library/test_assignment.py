@@ -91,7 +91,7 @@ def decide(*arguments, seed=0, **rules):
 
 def test_a_discount_is_paid_to_everyone_who_stays():
     catalogue = {"treatment": ["10% off"], "cost": 0, "discount_rate": 0.1}
-    assigned = decide([[0.2], [0.05]], catalogue, exploration_rate=0)
+    assigned = decide([[0.2], [0.05]], catalogue, learning_share=0)
     assert assigned["expected_net_value"].tolist() == pytest.approx([90 * 0.8 - 100 * 0.6, 0])
     assert assigned["reason"].tolist() == ["best value", "not worth the cost"]
     chances = json.loads(assigned["arm_probabilities"][0])
@@ -147,6 +147,16 @@ def test_at_one_the_draws_have_the_full_spread_and_at_zero_only_controls_remain(
     greedy = decide(uplift, call, 0.1, learning_share=0)
     assert set(greedy["reason"]) == {"best value", "control group"}
     assert (greedy["treatment"] == "control").mean() == pytest.approx(0.05, abs=0.01)
+
+
+def test_further_controls_go_where_they_cost_least():
+    uplift, call = np.repeat([[0.02], [0.4]], 4000, axis=0), {"treatment": ["call"], "cost": 1}
+    assigned = decide(uplift, call, 0.001)
+    left_out = (assigned["treatment"] == "control").groupby(uplift[:, 0]).mean()
+    stated = 1 - assigned["programme_probability"].groupby(uplift[:, 0]).mean()
+    assert left_out.tolist() == pytest.approx(stated.tolist(), abs=0.02)
+    assert 0.05 <= stated[0.4] < 0.07
+    assert stated[0.02] > 0.3
 
 
 def test_an_untried_offer_gets_a_trial_and_not_the_budget():

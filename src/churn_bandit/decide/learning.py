@@ -3,17 +3,24 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import optimize
 
 from churn_bandit.decide.allocation import Limits, of_arm, relax
 from churn_bandit.decide.offers import Offers
-from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Lot, Policy, could_pay
+from churn_bandit.decide.policy import (
+    LEAST_CONTROL_CHANCE,
+    Draws,
+    Lot,
+    Policy,
+    could_pay,
+    outcome_variance,
+)
 from churn_bandit.decide.reserve import Reserve
 from churn_bandit.stats.arrays import Floats
 
 _LEAST_SAMPLE, _MOST_SAMPLE = 2000, 6000
 # A trial is sized for this standard error of its average effect, in log-odds.
 _TRIAL_ERROR = 0.125
-_LEAST_VARIANCE = 0.05
 # The most that trials take of the budget, of a capacity, and of those for whom they could pay.
 _MOST_ON_TRIAL = 0.4
 # Thousands draw at once, so a small spread explores widely. More mostly rests good customers.
@@ -23,6 +30,9 @@ _LEAST_SPREAD = 0.03
 # The rest is a margin for the error of the sample.
 _PLANNED_SHARE = 0.9
 _BISECTIONS = 8
+# Of the allowance, the share for controls beyond the least. They sharpen results and show a break.
+_CONTROLS_SHARE = 0.2
+_MOST_CONTROL_SCALE = 1000
 
 
 @dataclass(frozen=True)
@@ -57,14 +67,16 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     if programme.learning_share == 1:
         return wished
 
+    # The wider the draws, the more controls they leave by themselves.
+    for_controls = _CONTROLS_SHARE * programme.learning_share * (1 - programme.learning_share)
+    wished = _with_more_controls(wished, sample[best.arm > 0], for_controls * best_profit)
     budget = scaled.budget if np.isfinite(scaled.budget) else 0
     allowance = programme.learning_share * max(best_profit, budget)
     return _affordable(wished, sample, scaled, best_profit - _PLANNED_SHARE * allowance)
 
 
 def _trial_size(offers: Offers) -> float:
-    variance = max(float(np.mean(offers.retention * (1 - offers.retention))), _LEAST_VARIANCE)
-    return 2 / variance / _TRIAL_ERROR**2
+    return 2 / float(outcome_variance(offers.retention).mean()) / _TRIAL_ERROR**2
 
 
 def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
@@ -80,28 +92,42 @@ def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
     )
 
 
+def _with_more_controls(policy: Policy, chosen: Offers, cost: float) -> Policy:
+    """As many, beyond the least, as give up this much of the chosen customers' net value."""
+    net_value = of_arm(chosen.mean, policy.favourite(chosen))
+
+    def excess(scale: float) -> float:
+        chance = replace(policy, control_scale=scale).control_chance(chosen)
+        return float((chance - LEAST_CONTROL_CHANCE) @ net_value - cost)
+
+    if cost <= 0 or excess(_MOST_CONTROL_SCALE) <= 0:
+        return policy
+    return replace(policy, control_scale=optimize.brentq(excess, 0, _MOST_CONTROL_SCALE))
+
+
 def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: float) -> Policy:
-    """Cuts the spread first, then the explorers, then the trials. The controls always stay."""
+    """Cuts the spread, then further controls, explorers and trials. The least controls stay."""
     draws = Draws.fresh(offers, np.random.default_rng(0))
 
     def keeping(extent: float) -> Policy:
-        """From 0, for none of the three, to 3, for all."""
-        trials, explorers, spread = (extent - np.arange(3)).clip(0, 1)
+        """From 0, for none of the four, to 4, for all."""
+        trials, explorers, controls, spread = (extent - np.arange(4)).clip(0, 1)
         return replace(
             wished,
             trial_rate=trials * wished.trial_rate,
             exploration_rate=explorers * wished.exploration_rate,
+            control_scale=controls * wished.control_scale,
             spread=max(spread * wished.spread, _LEAST_SPREAD),
         )
 
     def is_affordable(extent: float) -> bool:
         return expected_profit(keeping(extent), offers, draws, limits) >= least_profit
 
-    if is_affordable(3):
+    if is_affordable(4):
         return wished
     extent = 0.0
     for halving in range(1, _BISECTIONS + 1):
-        if is_affordable(more := extent + 3 / 2**halving):
+        if is_affordable(more := extent + 4 / 2**halving):
             extent = more
     return keeping(extent)
 

@@ -18,7 +18,8 @@ from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.intervals import Z90
 
-LEAST_CONTROL_CHANCE = 0.05
+LEAST_CONTROL_CHANCE, _MOST_CONTROL_CHANCE = 0.05, 0.5
+_LEAST_VARIANCE = 0.05
 # Each customer falls in one group by lot. The trial of the treatment in column k is TRIAL + k.
 SAMPLED, EXPLORER, CONTROL, TRIAL = -1, 0, 1, 2
 
@@ -57,6 +58,7 @@ class Policy:
     trial_rate: Floats  # by treatment: the chance of each customer for whom it could pay
     exploration_rate: float
     spread: float
+    control_scale: float = 0
 
     def draw_sd(self, offers: Offers) -> Floats:
         """Short of the full spread, mostly what more data would remove. New offers have trials."""
@@ -68,12 +70,23 @@ class Policy:
         surplus = self.best_prices.surplus(offers.allowed_mean, offers.cost)
         return (surplus.argmax(axis=1) + 1) * offers.is_allowed.any(axis=1)
 
+    def control_chance(self, offers: Offers) -> Floats:
+        """Highest where a control costs least for the noise that it removes (Neyman, 1934)."""
+        arm = self.favourite(offers)
+        staying, net_value = of_arm(offers.retention, arm), of_arm(offers.mean, arm)
+        outcome_sd = offers.lifetime_value[:, 0] * np.sqrt(outcome_variance(staying))
+        chance = (
+            self.control_scale * outcome_sd / np.sqrt(np.where(net_value > 0, net_value, np.inf))
+        )
+        # The holdout is a comparison too, and by default is as large as the least control group.
+        return np.clip(chance - LEAST_CONTROL_CHANCE, LEAST_CONTROL_CHANCE, _MOST_CONTROL_CHANCE)
+
     def group_chances(self, offers: Offers) -> Floats:
         """Customers by groups, all but SAMPLED."""
-        left_out = self.exploration_rate * (1 - self.treated_share)
-        control = max(LEAST_CONTROL_CHANCE - left_out, 0)
-        shared = np.tile([self.exploration_rate, control], (len(offers), 1))
-        return np.hstack([shared, self.trial_rate * could_pay(offers)])
+        explorers, trials = self.exploration_rate, self.trial_rate * could_pay(offers)
+        left_out, room = explorers * (1 - self.treated_share), 1 - explorers - trials.sum(axis=1)
+        control = np.minimum(self.control_chance(offers) - left_out, room).clip(min=0)
+        return np.column_stack([np.full(len(offers), explorers), control, trials])
 
     def set_aside_chances(self, offers: Offers) -> tuple[Floats, Floats]:
         """The chance of each treatment as an explorer or in a trial, and that of being SAMPLED."""
@@ -147,6 +160,11 @@ class Lot:
         queue = picked[np.argsort(self.draws.rank[picked])]
         arm[queue] = limits.admit(arm[queue], self.offers.cost[queue])
         return arm
+
+
+def outcome_variance(retention: Floats) -> Floats:
+    """With a floor, since a prediction near 0 or 1 is not that sure."""
+    return np.maximum(retention * (1 - retention), _LEAST_VARIANCE)
 
 
 def could_pay(offers: Offers) -> Mask:

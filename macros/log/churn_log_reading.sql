@@ -43,6 +43,16 @@
 {% endmacro %}
 
 
+{# The settings that made these assignments: once issued, they are not this run's. #}
+{% macro churn_settings_of_round(assignments) %}
+    {% set logged = run_query(
+        'select settings from (' ~ churn_issued_rows() ~ ') as issued where withdrawn_at is null '
+        ~ 'and reference_date = (select min(reference_date) from ' ~ assignments ~ ') limit 1'
+    ).rows if churn_is_running() else [] %}
+    {{ return(dict(churn_settings_at('decide'), **fromjson(logged[0][0] if logged else '{}'))) }}
+{% endmacro %}
+
+
 {# Whether a staged contact carries out a logged row. #}
 {% macro churn_delivers(contact, issued) -%}
     (

@@ -6,6 +6,7 @@ from churn_bandit.train.steps import measure_saves
 def model(dbt: Any, session: Any) -> Any:
     return measure_saves(
         settings=dbt.ref("churn_bandit", "churn_train_settings"),
+        arms=dbt.ref("churn_bandit", "churn_arms"),
         value=dbt.ref("churn_bandit", "churn_value_fit"),
         uplift=dbt.ref("churn_bandit", "churn_uplift_fit"),
         revenue=dbt.ref("churn_bandit", "churn_later_revenue"),

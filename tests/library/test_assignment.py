@@ -149,6 +149,16 @@ def test_at_one_the_draws_have_the_full_spread_and_at_zero_only_controls_remain(
     assert (greedy["treatment"] == "control").mean() == pytest.approx(0.05, abs=0.01)
 
 
+def test_the_allowance_holds_when_most_customers_are_barely_worth_an_offer():
+    uplift = np.column_stack([np.repeat([0.2, 0.02], [1000, 9000]), np.zeros(10_000)])
+    catalogue = {"treatment": ["call", "gift"], "cost": [2, 5]}
+    today = round_of(
+        uplift, catalogue, [0.02, 0.12], budget=1000, value=200, learnt_from=np.array([1e4, 0])
+    )
+    earned = np.mean([assign(today, seed, "")["expected_net_value"].sum() for seed in range(3)])
+    assert earned > 0.88 * 500 * 38
+
+
 def test_further_controls_go_where_they_cost_least():
     uplift, call = np.repeat([[0.02], [0.4]], 4000, axis=0), {"treatment": ["call"], "cost": 1}
     assigned = decide(uplift, call, 0.001)

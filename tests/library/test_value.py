@@ -75,9 +75,13 @@ def test_how_long_saves_last_is_measured_despite_targeting(effect, lasting, used
         FEATURES,
     )
     weighted = WeightedDecisions.of(decisions, estimate_propensities(decisions, 0))
-    rows = measure_persistence(weighted, retention, revenue, of_a_stayer)
+    rows = measure_persistence(weighted, retention, revenue, of_a_stayer, price_cuts=[])
     assert rows["share_used"].tolist() == pytest.approx([1, used], abs=0.06)
     assert rows["share"].notna().all() == (effect > 0)
+
+    revenue[is_treated, 0] *= 0.8
+    rows = measure_persistence(weighted, retention, revenue, of_a_stayer, price_cuts=["email"])
+    assert rows["share_used"].tolist() == pytest.approx([1, used], abs=0.06)
 
 
 def test_lifetime_value_is_supplied_or_a_discounted_sum_or_the_default():

@@ -10,7 +10,12 @@ def row(policy, profit, gain, multiple=1.0):
         for name, middle in (("net_profit", profit), ("our_gain", gain))
         for end, margin in (("", 0), ("_lower", -100), ("_upper", 100))
     }
-    return {"policy": policy, "budget_multiple": multiple, "budget": 50 * multiple} | estimates
+    return {
+        "policy": policy,
+        "budget_multiple": multiple,
+        "budget": 50 * multiple,
+        "customers_treated": 5,
+    } | estimates
 
 
 @pytest.mark.parametrize(
@@ -22,7 +27,8 @@ def row(policy, profit, gain, multiple=1.0):
         (300, 900, 200, "The plan pays, but churn-risk targeting did better"),
         (50, 900, 200, "inconclusive, and churn-risk targeting did better"),
         (50, 0, 0, "The evidence is inconclusive."),
-        (-300, -300, 0, "may well lose money"),
+        (-300, -300, 0, "the plan loses money"),
+        (-300, 900, 0, "the plan loses money"),
     ],
 )
 def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
@@ -43,6 +49,23 @@ def test_real_results_outweigh_a_good_replay(earned, tone, headline):
     said = verdict(replayed(900, 300, 200) | {"round_results": results})
     assert said.tone == tone
     assert said.headline.startswith(headline)
+
+
+def test_rounds_that_paid_outweigh_an_unclear_replay_but_do_not_hide_a_losing_one():
+    results = pd.DataFrame([row("", 850, 0)]).assign(is_total=True, predicted_net_profit=900)
+    assert "experiment" in verdict(replayed(50, 0, 0)).detail
+    unclear, losing = (
+        verdict(replayed(ours, 0, 0) | {"round_results": results}) for ours in (50, -300)
+    )
+    assert (unclear.tone, losing.tone) == ("mixed", "poor")
+    assert "experiment" not in unclear.detail
+    assert "loses money" in losing.headline
+
+
+def test_an_empty_plan_is_not_called_inconclusive():
+    tables = replayed(0, 0, 0)
+    tables["policy_values"]["customers_treated"] = 0
+    assert verdict(tables).headline == "The plan contacts nobody."
 
 
 def replayed(ours, risk, cheaper_risk):

@@ -47,3 +47,15 @@ def test_identical_rows_without_ids_are_different_people_in_any_order(project):
     ]
     assert scored[0]["customer_id"].nunique() == len(past)
     assert_same(*scored)
+
+
+def test_a_discount_is_not_offered_on_unknown_revenue(project):
+    past = campaign(3000)
+    today = past[["customer_id", *FEATURES]].assign(window_revenue=[20, None] * 1500)
+    discount = pd.DataFrame({"treatment": ["email"], "cost": 0, "discount_rate": 0.1})
+    project.load(observations=past, candidates=today, treatments=discount)
+    project.run("+churn_assignments", feature_columns=FEATURES, default_value=200, holdout_rate=0)
+    assigned = project.table("churn_assignments")
+    is_unknown = assigned["window_revenue"].isna()
+    assert set(assigned.loc[is_unknown, "reason"]) == {"not eligible"}
+    assert assigned.loc[~is_unknown, "priority"].count() > 100

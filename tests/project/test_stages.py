@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from churn_bandit.report.page import render
 from churn_bandit.report.verdict import verdict
 from tests.harness import Project, RunFailed, assert_same
 from tests.rounds import DECIDE, LOG, SEND_LIST, contacts_for, everyone, small_shop, treated
@@ -169,6 +170,17 @@ def test_a_new_offer_is_tried_within_the_allowance_and_the_round_says_what_it_ca
     chosen = treated(assigned).eval("retention_if_untreated * (1 - retention_if_untreated)")
     with_equal_controls = 2.49 * np.sqrt(2 * chosen.mean() / len(chosen))
     assert 0.8 < total["detectable_effect"] / with_equal_controls < 2.5
+
+
+def test_the_report_mixes_in_nothing_from_another_plan(trained):
+    assert "in order to learn" in render(trained.report_tables())
+    trained.run("churn_round+,+churn_assignments", budget=100, **APRIL)
+    assert "in order to learn" not in render(trained.report_tables())
+
+    issued = trained.run(DECIDE, budget=100, issue=True, **APRIL).table("churn_round_forecast")
+    trained.run(f"{DECIDE}+", budget=9000, learning_share=0.02, holdout_rate=0.2, **APRIL)
+    assert_same(trained.table("churn_round_forecast"), issued)
+    assert verdict(trained.report_tables()).headline == "This plan has not been graded."
 
 
 def test_the_fit_reads_the_weights_table(trained):

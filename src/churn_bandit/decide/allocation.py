@@ -17,6 +17,7 @@ _SOLVER_ROWS = 1000
 _THINNING = 8
 _SHORTLIST = 500
 _TIE_BREAK = 1e-5
+_LARGEST_OBJECTIVE = 1e5  # The solver fails on far larger values.
 
 
 def to_units(money: Floats | float) -> Floats:
@@ -156,8 +157,9 @@ def _solve(value: Floats, cost: Floats, limits: Limits) -> Allocation:
         one_each = sparse.csr_array(
             (np.ones(len(row)), (row, np.arange(len(row)))), shape=(customers, len(row))
         )
+        unit = max(value.max() / _LARGEST_OBJECTIVE, 1)
         solution = optimize.linprog(
-            -value[row, column],
+            -value[row, column] / unit,
             A_ub=sparse.vstack([one_each, sparse.csr_array(usage[binds])]),
             b_ub=np.r_[np.ones(customers), bounds[binds]],
             method="highs-ds" if customers <= _SOLVER_ROWS else "highs-ipm",
@@ -165,7 +167,7 @@ def _solve(value: Floats, cost: Floats, limits: Limits) -> Allocation:
         )
         is_whole = solution.x > 1 - 1e-7
         arm[row[is_whole]] = column[is_whole] + 1
-        prices[binds] = np.maximum(-solution.ineqlin.marginals[customers:], 0)
+        prices[binds] = unit * np.maximum(-solution.ineqlin.marginals[customers:], 0)
     return Allocation(arm, Prices(float(prices[0]), prices[1:]))
 
 

@@ -12,8 +12,9 @@ from churn_bandit.decide.policy import (
     Draws,
     Lot,
     Policy,
+    control_worth,
     could_pay,
-    outcome_variance,
+    staying_variance,
 )
 from churn_bandit.decide.reserve import Reserve
 from churn_bandit.stats.arrays import Floats
@@ -32,7 +33,6 @@ _PLANNED_SHARE = 0.9
 _BISECTIONS = 8
 # Of the allowance, the share for controls beyond the least. They sharpen results and show a break.
 _CONTROLS_SHARE = 0.2
-_MOST_CONTROL_SCALE = 1000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
 
 
 def _trial_size(offers: Offers) -> float:
-    return 2 / float(outcome_variance(offers.retention).mean()) / _TRIAL_ERROR**2
+    return 2 / float(staying_variance(offers.retention).mean()) / _TRIAL_ERROR**2
 
 
 def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
@@ -94,15 +94,16 @@ def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
 
 def _with_more_controls(policy: Policy, chosen: Offers, cost: float) -> Policy:
     """As many, beyond the least, as give up this much of the chosen customers' net value."""
-    net_value = of_arm(chosen.mean, policy.favourite(chosen))
+    favourite = policy.favourite(chosen)
+    net_value, worth = of_arm(chosen.mean, favourite), control_worth(chosen, favourite)
 
     def excess(scale: float) -> float:
         chance = replace(policy, control_scale=scale).control_chance(chosen)
         return float((chance - LEAST_CONTROL_CHANCE) @ net_value - cost)
 
-    if cost <= 0 or excess(_MOST_CONTROL_SCALE) <= 0:
-        return policy
-    return replace(policy, control_scale=optimize.brentq(excess, 0, _MOST_CONTROL_SCALE))
+    most = 1 / worth.min(where=worth > 0, initial=np.inf)  # Everyone then has the highest chance.
+    scale = optimize.brentq(excess, 0, most) if excess(0) < 0 < excess(most) else most * (cost > 0)
+    return replace(policy, control_scale=scale)
 
 
 def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: float) -> Policy:
@@ -142,9 +143,10 @@ def expected_profit(policy: Policy, offers: Offers, draws: Draws, limits: Limits
     left = Limits(
         max(limits.budget - spent, 0), (limits.capacity - set_aside.sum(axis=0)).clip(min=0)
     )
-    value = Lot(policy, offers, draws).value
-    arm = relax(value, offers.cost, left.scaled(1 / max(sampled.mean(), 1e-9))).arm
-    return float((set_aside * offers.mean).sum() + of_arm(sampled * offers.mean, arm).sum())
+    # Customers differ in their chance of being sampled, so each stays in as often as that.
+    stays = np.diff(np.round(np.r_[0, sampled.cumsum()])) > 0
+    arm = relax(Lot(policy, offers, draws).value[stays], offers.cost[stays], left).arm
+    return float((set_aside * offers.mean).sum() + of_arm(offers.mean[stays], arm).sum())
 
 
 def _sample(offers: Offers, limits: Limits) -> tuple[Offers, Limits]:

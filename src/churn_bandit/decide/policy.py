@@ -71,13 +71,7 @@ class Policy:
         return (surplus.argmax(axis=1) + 1) * offers.is_allowed.any(axis=1)
 
     def control_chance(self, offers: Offers) -> Floats:
-        """Highest where a control costs least for the noise that it removes (Neyman, 1934)."""
-        arm = self.favourite(offers)
-        staying, net_value = of_arm(offers.retention, arm), of_arm(offers.mean, arm)
-        outcome_sd = offers.lifetime_value[:, 0] * np.sqrt(outcome_variance(staying))
-        chance = (
-            self.control_scale * outcome_sd / np.sqrt(np.where(net_value > 0, net_value, np.inf))
-        )
+        chance = self.control_scale * control_worth(offers, self.favourite(offers))
         # The holdout is a comparison too, and by default is as large as the least control group.
         return np.clip(chance - LEAST_CONTROL_CHANCE, LEAST_CONTROL_CHANCE, _MOST_CONTROL_CHANCE)
 
@@ -162,7 +156,16 @@ class Lot:
         return arm
 
 
-def outcome_variance(retention: Floats) -> Floats:
+def control_worth(offers: Offers, arm: Integers) -> Floats:
+    """Highest where a control costs least for the noise that it removes (Neyman, 1934)."""
+    outcome_sd = offers.lifetime_value[:, 0] * np.sqrt(
+        staying_variance(of_arm(offers.retention, arm))
+    )
+    net_value = of_arm(offers.mean, arm)
+    return np.asarray(outcome_sd / np.sqrt(np.where(net_value > 0, net_value, np.inf)))
+
+
+def staying_variance(retention: Floats) -> Floats:
     """With a floor, since a prediction near 0 or 1 is not that sure."""
     return np.maximum(retention * (1 - retention), _LEAST_VARIANCE)
 

@@ -1,5 +1,6 @@
 """What the Python model in models/decide calls."""
 
+import numpy as np
 import pandas as pd
 
 from churn_bandit.decide.assignment import Round, assign
@@ -33,6 +34,8 @@ def read_round(
         awaiting_results=treatments["awaiting_results"].to_numpy(float),
     )
     is_eligible = eligibility_matrix(collect(eligibility), ids, treatments)
+    # A discount on unknown revenue has no cost to hold to the budget.
+    is_eligible &= ~np.outer(customers["window_revenue"].isna(), treatments["discount_rate"] > 0)
     return Round(
         customers,
         treatments,

@@ -31,6 +31,9 @@ def render(tables: Tables) -> str:
     environment.filters["money"] = money
     environment.filters["points"] = lambda share: f"{100 * share:.1f}"
     plan, forecast = tables["plan"], total_of(tables["round_forecast"])
+    learning = tables["learning_costs"].groupby("purpose")["learning_cost"].sum().to_dict()
+    if forecast is None or not _is_of_plan(forecast, plan):
+        forecast, learning = None, {}  # They are those of an earlier preview.
     policies = at_budget(tables)
     return environment.get_template("report.html.jinja").render(
         run=tables["run"].iloc[0],
@@ -47,7 +50,7 @@ def render(tables: Tables) -> str:
         else chart("Net profit against budget", charts.profit_by_budget, tables["policy_values"]),
         sections=[section for section in _sections(tables) if section.charts],
         forecast=None if forecast is None else forecast.dropna().to_dict(),
-        learning=tables["learning_costs"].groupby("purpose")["learning_cost"].sum().to_dict(),
+        learning=learning,
         results=tables["round_results"].dropna(subset="net_profit").to_dict("records"),
         provisional=tables["provisional_results"]
         .dropna(subset="customers_saved")
@@ -55,6 +58,12 @@ def render(tables: Tables) -> str:
         delivery=tables["round_delivery"].dropna().to_dict("records"),
         quality=tables["data_quality"].to_dict("records"),
     )
+
+
+def _is_of_plan(forecast: pd.Series, plan: pd.DataFrame) -> bool:
+    foreseen = forecast[["customers_treated", "cost", "net_profit"]].astype(float)
+    gaps = foreseen - plan[["customers", "cost", "net_value"]].sum().to_numpy(float)
+    return not (gaps.abs() > 0.01).any()
 
 
 def _sections(tables: Tables) -> Iterator[Section]:

@@ -1,6 +1,6 @@
 """Says in plain words how far the decision can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from churn_bandit.report.tables import Tables
 _IMBALANCE = 0.15
 _DRIFT = 0.25
 _LEAST_MEASURED = 0.8
+_LOSES = "Replayed on past campaigns, the plan loses money."
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Verdict:
     tone: str  # good, mixed or poor
     headline: str
     detail: str
+    advice: str = ""  # for when no real result speaks against it
 
 
 def money(value: float) -> str:
@@ -42,17 +44,21 @@ def verdict(tables: Tables) -> Verdict:
     """What rounds really earned counts for more than a replay, wherever it is clear."""
     replayed, real = _replayed(tables), total_of(tables["round_results"])
     if real is None:
-        return replayed
-    promised = real["predicted_net_profit"]
+        return replace(replayed, detail=replayed.detail + replayed.advice)
+    promised, have_paid = real["predicted_net_profit"], real["net_profit_lower"] > 0
     detail = f"Closed rounds really netted {span(real, 'net_profit')}"
     detail += f", against {money(promised)} promised." if promised > 0 else "."
-    detail += f" {replayed.detail}"
+    detail += f" {replayed.detail}" + ("" if have_paid else replayed.advice)
+    if replayed.headline == _LOSES:
+        return Verdict("poor", _LOSES, detail)
     if real["net_profit_upper"] < 0:
         return Verdict("poor", "Earlier rounds lost money.", detail)
     if real["net_profit_upper"] < promised:
-        tone = "mixed" if real["net_profit_lower"] > 0 else "poor"
+        tone = "mixed" if have_paid else "poor"
         return Verdict(tone, "Earlier rounds earned less than they promised.", detail)
-    if real["net_profit_lower"] > 0:
+    if have_paid and replayed.advice:
+        return Verdict("mixed", "Earlier rounds paid, though a replay cannot show it.", detail)
+    if have_paid:
         tone = "good" if replayed.tone == "good" else "mixed"
         return Verdict(tone, f"Earlier rounds paid. {replayed.headline}", detail)
     return Verdict(replayed.tone, replayed.headline, detail)
@@ -71,8 +77,8 @@ def _replayed(tables: Tables) -> Verdict:
         return Verdict(
             "mixed",
             "This plan has not been graded.",
-            "It was decided after the last one that was: run "
-            "dbt build -s tag:churn_decide+ with the same vars.",
+            "The last one graded was another: run "
+            "dbt build -s tag:churn_decide+ with the vars that made this one.",
         )
     if policies.empty:
         is_known = tables["treatment_effects"]["note"].isin(["helps", "harms"]).any()
@@ -84,25 +90,28 @@ def _replayed(tables: Tables) -> Verdict:
             "With no treatment on offer, or nobody free to be treated, there is no plan to value.",
         )
     ours, risk = policies.loc["churn_bandit"], policies.loc["churn risk"]
+    if ours["customers_treated"] == 0:
+        return Verdict(
+            "mixed", "The plan contacts nobody.", "No offer is both affordable and worth its cost."
+        )
     nets = span(ours, "net_profit")
     earned = f"Replayed on past campaigns that it had not seen, this policy nets {nets} a round"
     against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
-    if risk["our_gain_upper"] < 0 < risk["net_profit"]:
-        headline = (
-            "The plan pays, but churn-risk targeting did better."
-            if ours["net_profit_lower"] > 0
-            else "The evidence is inconclusive, and churn-risk targeting did better."
-        )
-        return Verdict("poor", headline, f"{earned}. {against}")
+    is_beaten = risk["our_gain_upper"] < 0 < risk["net_profit"]
+    if ours["net_profit_upper"] < 0:
+        return Verdict("poor", _LOSES, f"{earned}. {against}")
     if ours["net_profit_lower"] <= 0:
-        loses = ours["net_profit_upper"] < 0
         return Verdict(
             "poor",
             "The evidence is inconclusive"
-            + (", and the plan may well lose money." if loses else "."),
-            f"{earned}. That does not show it beating doing nothing: treat this round as an "
+            + (", and churn-risk targeting did better." if is_beaten else "."),
+            f"{earned}. {against}" if is_beaten else f"{earned}.",
+            advice=" That does not show it beating doing nothing: treat this round as an "
             "experiment, and keep its budget small.",
         )
+    if is_beaten:
+        headline = "The plan pays, but churn-risk targeting did better."
+        return Verdict("poor", headline, f"{earned}. {against}")
     # Risk targeting that spends the whole budget may be an easy rival; it could stop sooner.
     cheaper = tables["policy_values"].query("policy == 'churn risk' and budget_multiple < 1")
     thrifty = cheaper.loc[cheaper["net_profit"].idxmax()]

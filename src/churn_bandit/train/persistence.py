@@ -25,19 +25,35 @@ def unmeasured(windows: int) -> pd.DataFrame:
     )
 
 
-def measure_persistence(
-    weighted: WeightedDecisions, retention: Floats, revenue: Floats, of_a_stayer: Floats
-) -> pd.DataFrame:
-    """`retention` is out of fold, by arm. The others are by window, `revenue` NaN while open."""
+def _lift_and_residual(weighted: WeightedDecisions, retention: Floats) -> Floats:
+    """Each row counts by how far its arm was expected to move it."""
     decisions, chance = weighted.decisions, weighted.chance
-    # Each row counts by how far its arm was expected to move it.
     lift = weighted.weight * ((decisions.received - chance) * retention).sum(axis=1)
+    return np.array([lift, decisions.retained - (chance * retention).sum(axis=1)])
+
+
+def measure_persistence(
+    weighted: WeightedDecisions,
+    retention: Floats,
+    revenue: Floats,
+    of_a_stayer: Floats,
+    price_cuts: list[str],
+) -> pd.DataFrame:
+    """`retention` is out of fold, by arm. The next two are by window, `revenue` NaN while open."""
+    decisions = weighted.decisions
+    # A price cut may lower the first window's revenue of everyone who gets it, saved or not.
+    at_full_price = weighted.restricted_to(
+        np.tile(
+            [name not in price_cuts for name in [None, *decisions.treatments]], (len(decisions), 1)
+        )
+    )
+    first, later = (_lift_and_residual(one, retention) for one in (at_full_price, weighted))
+    lift, residual = np.where(np.arange(revenue.shape[1]) == 0, first[..., None], later[..., None])
     stayed = decisions.retained[:, None]
-    residual = stayed - (chance * retention).sum(axis=1, keepdims=True)
     clusters, is_seen = Clusters(decisions.customer), ~np.isnan(revenue + of_a_stayer)
     revenue, of_a_stayer = (np.where(is_seen, one, 0) for one in (revenue, of_a_stayer))
     # In units of the customer's own size, so that the largest do not decide it.
-    weight = lift[:, None] / of_a_stayer[:, :1].clip(min=1e-9)
+    weight = lift / of_a_stayer[:, :1].clip(min=1e-9)
     gaps, saves = weight * (revenue - stayed * of_a_stayer), weight * residual * of_a_stayer
 
     def share(windows: slice) -> tuple[float, float]:

@@ -178,6 +178,7 @@ def train_uplift(
 )
 def measure_saves(
     settings: Settings,
+    arms: Relation,
     value: Relation,
     uplift: Relation,
     revenue: Relation,
@@ -196,5 +197,6 @@ def measure_saves(
             fit.learners.out_of_fold(weighted.decisions).retention,
             by_window(collect(revenue), past["decision_id"], valued.windows),
             valued.spend.predict(past, valued.windows),
+            price_cuts=collect(arms.filter("is_price_cut"))["treatment"].tolist(),
         )
     yield rows.assign(stayer_revenue=valued.spend.curve)

@@ -13,5 +13,11 @@ select
         select plan_id from {{ ref('churn_bandit', 'churn_policy_values') }}
         except
         select basis || terms_digest from {{ ref('churn_bandit', 'churn_preview') }}
+    ) and not exists (
+        select 1
+        from {{ ref('churn_bandit', 'churn_assignment_log') }} as logged
+        inner join {{ ref('churn_bandit', 'churn_round') }} as this_round
+            on logged.reference_date = this_round.reference_date
+        where logged.withdrawn_at is null and logged.settings <> this_round.settings
     ) as is_graded
 from {{ ref('churn_bandit', 'churn_assignments') }}

@@ -22,28 +22,24 @@ _BEFORE_SD, _BREAK_SD = (1.0, 1.0), (1.0, 0.2)
 
 @dataclass(frozen=True)
 class Change:
-    """What today's effect has on top of the fit to all periods.
+    """What today's effect adds to the fit to all periods: multiples of that and of the slope."""
 
-    It is a sum of multiples of that fit, of its `steady` part, and of the slope. The steady part
-    leaves out the learners, which see the era and so would hide the very change looked for.
-    """
-
-    mean: Floats = field(default_factory=lambda: np.zeros(3))
-    covariance: Floats = field(default_factory=lambda: np.zeros((3, 3)))
+    mean: Floats = field(default_factory=lambda: np.zeros(2))
+    covariance: Floats = field(default_factory=lambda: np.zeros((2, 2)))
     chance: float = 0.0
     likeliest_day: int = 0
 
     @classmethod
     def fit(
-        cls, decisions: Decisions, outcome: PseudoOutcome, steady: Floats, slope: Floats
+        cls, decisions: Decisions, outcome: PseudoOutcome, effect: Floats, slope: Floats
     ) -> Self:
         period, rows = decisions.period[outcome.rows], outcome.rows
         periods = np.unique(period[decisions.arm[rows] > 0])
         if len(periods) < 2:
             return cls()
         shapes, residual = (
-            np.column_stack([steady[rows], slope[rows]]),
-            outcome.outcome - steady[rows],
+            np.column_stack([effect[rows], slope[rows]]),
+            outcome.outcome - effect[rows],
         )
         scaled = shapes * outcome.precision[:, None]
         grams = np.array([scaled[period == one].T @ shapes[period == one] for one in periods])
@@ -56,18 +52,17 @@ class Change:
         odds = np.repeat(np.diff(days) / _DAYS_BETWEEN_BREAKS / 2, 2)
         odds *= min(1, _MOST_ODDS / odds.sum())
         chances = special.softmax(evidence + np.log(np.append(odds, 1)))
-        gaps = np.column_stack([np.full(len(means), -1), means + np.array([1, 0])])
-        gaps[-1] = 0
-        mean, spread = chances @ gaps, (chances * gaps.T) @ gaps
-        spread[1:, 1:] += np.tensordot(chances, covariances - covariances[-1], 1)
+        means[-1] = 0  # With no break, the fit to all periods stands.
+        mean, spread = chances @ means, (chances * means.T) @ means
+        spread += np.tensordot(chances, covariances - covariances[-1], 1)
         likeliest = chances[:-1].reshape(-1, 2).sum(axis=1).argmax()
         return cls(
             mean, spread - np.outer(mean, mean), float(1 - chances[-1]), int(days[1 + likeliest])
         )
 
-    def apply(self, effect: Floats, steady: Floats, slope: Floats) -> tuple[Floats, Floats]:
+    def apply(self, effect: Floats, slope: Floats) -> tuple[Floats, Floats]:
         """Today's effect, and the variance that the doubt adds."""
-        shapes = np.column_stack([effect, steady, slope])
+        shapes = np.column_stack([effect, slope])
         return effect + shapes @ self.mean, (shapes @ self.covariance * shapes).sum(axis=1).clip(
             min=0
         )

@@ -8,7 +8,7 @@ from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
 from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
-from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Predictions
+from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Marginal
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
 from churn_bandit.train.uplift.regression import design_effect, sufficient_statistics
@@ -32,24 +32,15 @@ class Posterior:
     covariance: Floats
     lack_of_fit: float  # a variance, per unit of slope
 
-    @property
-    def steady_mean(self) -> Floats:
-        """The coefficients, less those of the learners."""
-        return self.mean * [term.name not in EFFECT_LEARNERS for term in self.terms]
-
-    def steady_effect(self, rows: Rows) -> Floats:
+    def effect(self, rows: Rows) -> Floats:
         """A term at a time, for more rows than a basis could hold."""
-        terms = zip(self.steady_mean, self.terms, strict=True)
+        terms = zip(self.mean, self.terms, strict=True)
         return np.asarray(sum(mean * term(rows) for mean, term in terms))
 
-    def at(self, rows: Rows) -> tuple[Floats, Floats, Floats]:
-        """The effect's mean, its steady part, and its variance, lack of fit aside."""
+    def at(self, rows: Rows) -> tuple[Floats, Floats]:
+        """The effect's mean and its variance, lack of fit aside."""
         basis = evaluate(self.terms, rows)
-        return (
-            basis @ self.mean,
-            basis @ self.steady_mean,
-            (basis @ self.covariance * basis).sum(axis=1),
-        )
+        return basis @ self.mean, (basis @ self.covariance * basis).sum(axis=1)
 
 
 class Regression:

@@ -103,7 +103,8 @@ class Learners:
         log_odds = _by_fold(
             folds, matrix, lambda k, x: self.retention[k].log_odds(x, decisions.arms)
         )
-        effects = _by_fold(folds, matrix, lambda k, x: _predict_effects(self.effects[k], x))
+        undated = matrix[:, : -self.eras]
+        effects = _by_fold(folds, undated, lambda k, x: _predict_effects(self.effects[k], x))
         return _predictions(log_odds, self.blend, effects, self.centres[folds])
 
     def predict(self, matrix: Floats) -> Predictions:
@@ -111,7 +112,8 @@ class Learners:
         dated = _extended(matrix, self.rules, np.full(len(matrix), self.eras - 1), self.eras)
         arms = len(self.effects[0]) + 1
         log_odds = in_parallel(lambda fold: fold.log_odds(dated, arms), self.retention)
-        effects = in_parallel(lambda fold: _predict_effects(fold, dated), self.effects)
+        undated = dated[:, : -self.eras]
+        effects = in_parallel(lambda fold: _predict_effects(fold, undated), self.effects)
         log_odds, effects, centre = (np.mean(one, 0) for one in (log_odds, effects, self.centres))
         return _predictions(log_odds, self.blend, effects, centre)
 
@@ -172,6 +174,10 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         PseudoOutcome.of(weighted, expected, arm) for arm in range(1, decisions.arms)
     ]
 
+    # An effect learner that saw the era would hide the very breaks that are weighed later.
+    eras = min(int(decisions.period.max()) + 1, _MAX_ERAS)
+    undated = matrix[:, :-eras]
+
     def fit_effect(pseudo_outcome: PseudoOutcome, fold: int) -> Any:
         train = folds[pseudo_outcome.rows] != fold
         rows, weights = pseudo_outcome.rows[train], pseudo_outcome.precision[train]
@@ -179,7 +185,7 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         if min(is_treated.sum(), (~is_treated).sum()) < _MIN_LEARNER_ROWS:
             return None
         return fit_boosting(
-            matrix[rows],
+            undated[rows],
             pseudo_outcome.outcome[train],
             decisions.customer[rows],
             seed,
@@ -190,10 +196,9 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     effects = in_parallel(lambda k: [fit_effect(one, k) for one in pseudo_outcomes], each_fold)
-    r_learner = _by_fold(folds, matrix, lambda k, x: _predict_effects(effects[k], x))
+    r_learner = _by_fold(folds, undated, lambda k, x: _predict_effects(effects[k], x))
     uncentred = _predictions(log_odds, blend, r_learner).effects
     centres = np.array([uncentred[folds == fold].mean(axis=0) for fold in each_fold])
-    eras = min(int(decisions.period.max()) + 1, _MAX_ERAS)
     learners = Learners(rules, retention, effects, blend, centres, eras, seed)
     return learners, _predictions(log_odds, blend, r_learner, centres[folds])
 

@@ -62,8 +62,8 @@ class UpliftFit:
         return pd.concat(in_parallel(summarise, range(1, len(self.treatments) + 1)))
 
     def summarise(self, rows: Rows, posterior: Posterior, change: Change) -> pd.DataFrame:
-        mean, steady, variance = posterior.at(rows)
-        mean, doubt = change.apply(mean, steady, rows.slope)
+        mean, variance = posterior.at(rows)
+        mean, doubt = change.apply(mean, rows.slope)
         missing = self.overlap.missing(rows.features, rows.arm)
         learnable = variance + doubt + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
         sd = np.sqrt(learnable + posterior.lack_of_fit * rows.slope)
@@ -110,8 +110,8 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
 
     def weigh_change(arm: int) -> Change:
         past = Rows(decisions.matrix, out_of_fold, arm)
-        steady = posteriors[arm - 1].steady_effect(past)
-        return Change.fit(decisions, regression.pseudo_outcomes[arm - 1], steady, past.slope)
+        effect = posteriors[arm - 1].effect(past)
+        return Change.fit(decisions, regression.pseudo_outcomes[arm - 1], effect, past.slope)
 
     has_periods = decisions.period.max() > 0
     return UpliftFit(

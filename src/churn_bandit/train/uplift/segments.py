@@ -39,7 +39,7 @@ class Segments:
         ).at_mode()
         spaced = slice(None, None, 1 + len(decisions) // _TREE_ROWS)
         for arm, posterior in enumerate(posteriors, start=1):
-            uplift, *_ = posterior.at(Rows(decisions.matrix[spaced], learnt[spaced], arm))
+            uplift = posterior.effect(Rows(decisions.matrix[spaced], learnt[spaced], arm))
             tree = DecisionTreeRegressor(
                 max_depth=2, min_samples_leaf=_LEAST_SHARE, random_state=seed
             )

@@ -91,6 +91,28 @@ def test_a_treatment_that_stops_working_is_noticed():
     assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
 
 
+def test_rounds_aimed_at_responders_do_not_look_like_a_break():
+    rng, eras = np.random.default_rng(0), []
+    for date, rows, chances in [
+        ("2024-01-01", 12_000, (0.5, 0.5)),
+        ("2024-07-01", 6000, (0.85, 0.03)),
+        ("2025-01-01", 6000, (0.85, 0.03)),
+    ]:
+        x = rng.normal(size=(rows, 4))
+        responds = (np.sin(2 * x[:, 0]) * np.sin(2 * x[:, 1]) > 0) & (x[:, 2] > -0.5)
+        is_treated = rng.random(rows) < (chance := np.where(responds, *chances))
+        stays = 0.3 + 0.3 / (1 + np.exp(-x[:, 3])) + 0.3 * is_treated * responds
+        eras.append(
+            pd.DataFrame(x, columns=list("abcd")).assign(
+                treatment=np.where(is_treated, "email", "control"),
+                probability=np.where(is_treated, chance, 1 - chance),
+                retained=rng.random(rows) < stays,
+                reference_date=date,
+            )
+        )
+    assert fit(pd.concat(eras), list("abcd")).changes[0].chance < 0.3
+
+
 @pytest.fixture(scope="module")
 def small_regression():
     rng = np.random.default_rng(0)

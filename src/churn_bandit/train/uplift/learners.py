@@ -5,7 +5,7 @@ no fixed basis holds; the Bayesian layer decides how far to trust each.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -103,19 +103,29 @@ class Learners:
         log_odds = _by_fold(
             folds, matrix, lambda k, x: self.retention[k].log_odds(x, decisions.arms)
         )
+        return self.given(log_odds, matrix, folds)
+
+    def given(self, log_odds: Floats, matrix: Floats, folds: Integers) -> Predictions:
+        """Out of fold. Effects are as of one era, or they would hide the breaks weighed later."""
+        latest, arms = log_odds, log_odds.shape[1]
+        if self.eras > 1:
+            matrix = matrix.copy()
+            matrix[:, -self.eras :] = np.eye(self.eras)[-1]
+            latest = _by_fold(folds, matrix, lambda k, x: self.retention[k].log_odds(x, arms))
         undated = matrix[:, : -self.eras]
-        effects = _by_fold(folds, undated, lambda k, x: _predict_effects(self.effects[k], x))
-        return _predictions(log_odds, self.blend, effects, self.centres[folds])
+        r_learner = _by_fold(folds, undated, lambda k, x: _predict_effects(self.effects[k], x))
+        return Predictions(
+            _blended(log_odds, self.blend), _effects(latest, r_learner) - self.centres[folds]
+        )
 
     def predict(self, matrix: Floats) -> Predictions:
         """The folds' average, as of the latest era."""
         dated = _extended(matrix, self.rules, np.full(len(matrix), self.eras - 1), self.eras)
-        arms = len(self.effects[0]) + 1
+        arms, undated = len(self.effects[0]) + 1, dated[:, : -self.eras]
         log_odds = in_parallel(lambda fold: fold.log_odds(dated, arms), self.retention)
-        undated = dated[:, : -self.eras]
         effects = in_parallel(lambda fold: _predict_effects(fold, undated), self.effects)
         log_odds, effects, centre = (np.mean(one, 0) for one in (log_odds, effects, self.centres))
-        return _predictions(log_odds, self.blend, effects, centre)
+        return Predictions(_blended(log_odds, self.blend), _effects(log_odds, effects) - centre)
 
 
 def _dated(decisions: Decisions, rules: list[Rule]) -> Floats:
@@ -139,15 +149,13 @@ def _predict_effects(models: list[Any], matrix: Floats) -> Floats:
     )
 
 
-def _predictions(
-    log_odds: Floats,
-    blend: Floats,
-    r_learner: Floats,
-    centre: Any = 0,
-) -> Predictions:
+def _blended(log_odds: Floats, blend: Floats) -> Floats:
+    return np.asarray(special.expit(blend[0] + log_odds @ blend[1:]))
+
+
+def _effects(log_odds: Floats, r_learner: Floats) -> Floats:
     trees = special.expit(log_odds[:, :, 1])
-    effects = np.stack([trees[:, 1:] - trees[:, :1], r_learner], axis=2)
-    return Predictions(special.expit(blend[0] + log_odds @ blend[1:]), effects - centre)
+    return np.stack([trees[:, 1:] - trees[:, :1], r_learner], axis=2)
 
 
 def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Predictions]:
@@ -169,12 +177,11 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
     retention = in_parallel(fit_retention, each_fold)
     log_odds = _by_fold(folds, matrix, lambda k, x: retention[k].log_odds(x, decisions.arms))
     blend = _blend(log_odds[np.arange(len(decisions)), decisions.arm], decisions.retained)
-    expected = special.expit(blend[0] + log_odds @ blend[1:])
+    expected = _blended(log_odds, blend)
     pseudo_outcomes = [
         PseudoOutcome.of(weighted, expected, arm) for arm in range(1, decisions.arms)
     ]
 
-    # An effect learner that saw the era would hide the very breaks that are weighed later.
     eras = min(int(decisions.period.max()) + 1, _MAX_ERAS)
     undated = matrix[:, :-eras]
 
@@ -196,11 +203,11 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     effects = in_parallel(lambda k: [fit_effect(one, k) for one in pseudo_outcomes], each_fold)
-    r_learner = _by_fold(folds, undated, lambda k, x: _predict_effects(effects[k], x))
-    uncentred = _predictions(log_odds, blend, r_learner).effects
+    no_centres = np.zeros((len(each_fold), 1, 1))
+    learners = Learners(rules, retention, effects, blend, no_centres, eras, seed)
+    uncentred = learners.given(log_odds, matrix, folds).effects
     centres = np.array([uncentred[folds == fold].mean(axis=0) for fold in each_fold])
-    learners = Learners(rules, retention, effects, blend, centres, eras, seed)
-    return learners, _predictions(log_odds, blend, r_learner, centres[folds])
+    return replace(learners, centres=centres), Predictions(expected, uncentred - centres[folds])
 
 
 def _blend(log_odds: Floats, retained: Integers) -> Floats:

@@ -91,7 +91,7 @@ def test_a_treatment_that_stops_working_is_noticed():
     assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
 
 
-def test_rounds_aimed_at_responders_do_not_look_like_a_break():
+def test_rounds_aimed_at_responders_are_not_taken_for_a_break():
     rng, eras = np.random.default_rng(0), []
     for date, rows, chances in [
         ("2024-01-01", 12_000, (0.5, 0.5)),
@@ -110,7 +110,7 @@ def test_rounds_aimed_at_responders_do_not_look_like_a_break():
                 reference_date=date,
             )
         )
-    assert fit(pd.concat(eras), list("abcd")).changes[0].chance < 0.3
+    assert not fit(pd.concat(eras), list("abcd")).breaks
 
 
 @pytest.fixture(scope="module")

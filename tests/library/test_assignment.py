@@ -149,6 +149,21 @@ def test_at_one_the_draws_have_the_full_spread_and_at_zero_only_controls_remain(
     assert (greedy["treatment"] == "control").mean() == pytest.approx(0.05, abs=0.01)
 
 
+def test_frequent_rounds_draw_less_widely():
+    uplift, call = (
+        np.random.default_rng(0).normal(0.1, 0.1, (4000, 1)),
+        {"treatment": ["call"], "cost": 1},
+    )
+
+    def spread(rounds):
+        drawn = decide(uplift, call, 0.02, rounds_per_cooldown=rounds).query(
+            "reason == 'best value'"
+        )
+        return drawn.eval("sampled_uplift - expected_uplift").std()
+
+    assert spread(17) < 0.4 * spread(4)
+
+
 def test_the_allowance_holds_when_most_customers_are_barely_worth_an_offer():
     uplift = np.column_stack([np.repeat([0.2, 0.02], [1000, 9000]), np.zeros(10_000)])
     catalogue = {"treatment": ["call", "gift"], "cost": [2, 5]}

@@ -26,6 +26,7 @@ _TRIAL_ERROR = 0.125
 _MOST_ON_TRIAL = 0.4
 # Thousands draw at once, so a small spread explores widely. More mostly rests good customers.
 _SPREAD_POWER = 0.8
+_USUAL_ROUNDS = 5  # in one cooldown
 # Some spread always remains, so that equal customers have equal chances.
 _LEAST_SPREAD = 0.03
 # The rest is a margin for the error of the sample.
@@ -67,6 +68,9 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     if programme.learning_share == 1:
         return wished
 
+    # A customer draws in every round until one is lucky, so frequent rounds need narrower draws.
+    pace = max(programme.rounds_per_cooldown / _USUAL_ROUNDS, 1)
+    wished = replace(wished, spread=max(spread / pace, _LEAST_SPREAD))
     # The wider the draws, the more controls they leave by themselves.
     for_controls = _CONTROLS_SHARE * programme.learning_share * (1 - programme.learning_share)
     wished = _with_more_controls(wished, sample[best.arm > 0], for_controls * best_profit)

@@ -1,5 +1,5 @@
 {% set settings = churn_settings_of_round(ref('churn_bandit', 'churn_assignments')) %}
-{% set holdout_rate = settings.holdout_rate %}
+{% set holdout_rate = settings.holdout_rate | float %}
 {# Between the errors of two customers given one treatment, who share a fit. #}
 {% set error_correlation = 0.5 %}
 
@@ -122,8 +122,8 @@ select
     case
         when is_total and not is_pilot
             then
-                {{ settings.learning_share }}
-                * greatest(net_profit + learning_cost, {{ settings.budget or 0 }})
+                {{ settings.learning_share | float }}
+                * greatest(net_profit + learning_cost, {{ (settings.budget or 0) | float }})
     end as learning_allowance,
     break_even_effect,
     detectable_effect,

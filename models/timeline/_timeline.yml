@@ -34,6 +34,13 @@ models:
           name: churn_round_decisions_grain
           arguments: {columns: [customer_id, reference_date]}
 
+  - name: churn_round_seasons
+    description: >
+      One row per closed round: the log-odds by which those whom it left alone stayed more than it
+      foresaw, from a sample of them.
+    data_tests:
+      - churn_grain: {name: churn_round_seasons_grain, arguments: {columns: [reference_date]}}
+
   - name: churn_past_decisions
     description: >
       One row per past decision whose window has closed, from contacts, rounds or a prepared table.

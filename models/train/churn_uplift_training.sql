@@ -18,6 +18,18 @@ customers as (
 
 ),
 
+rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_round_decisions') }}
+
+),
+
+seasons as (
+
+    select * from {{ ref('churn_bandit', 'churn_round_seasons') }}
+
+),
+
 features as (
 
     select * from {{ campaign_features }}
@@ -35,12 +47,20 @@ select
     decisions.arm_sampling_rate,
     coalesce(decisions.lifetime_value, customers.lifetime_value) as lifetime_value,
     decisions.window_revenue,
+    rounds.retention_if_untreated as foreseen_retention,
+    cast(seasons.season as double precision) as season,
+    cast(seasons.season_sd as double precision) as season_sd,
     {{ churn_feature_columns(campaign_features) }}
     -- Other kinds of churn are no failure of a treatment. Dropping them would bias its effect.
     case when outcomes.churn_kind = 'deliberate' then 0 else 1 end as retained
 from decisions
 inner join outcomes on decisions.decision_id = outcomes.decision_id
 inner join features on decisions.decision_id = features.decision_id
+left join rounds
+    on
+        decisions.customer_id = rounds.customer_id
+        and decisions.reference_date = rounds.reference_date
+left join seasons on rounds.reference_date = seasons.reference_date
 left join customers
     on {{ churn_is_version_at('customers', 'decisions') }}
 {% if churn_has_input('subscriptions') %}

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from churn_bandit.decide import pilot
 from churn_bandit.decide.allocation import Limits, allocate, of_arm
 from churn_bandit.decide.assignment import Round, assign
 from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Offers, Posteriors
+from churn_bandit.decide.pilot import Pilot
 from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.probabilities import arm_probabilities
 
@@ -34,6 +34,7 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
     limits = Limits(0.7 * customers, np.array([np.inf, np.inf, customers // 12]))
     draws = [Draws.fresh(offers, rng) for _ in range(replays)]
     if is_pilot:
+        pilot = Pilot.of(offers, limits)
         arms = [pilot.decide(limits, offers, one) for one in draws]
         stated = pilot.arm_probabilities(offers, limits, arms[0], seed=0)
     else:
@@ -54,6 +55,20 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
     error = np.sqrt(frequency * (1 - frequency) * (1 / 80 + 1 / replays))
     assert (np.abs(stated - frequency) < 0.02 + 3.5 * error).all()
     assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01 + 0.1 / customers)
+
+
+def test_a_pilot_spends_its_budget_where_value_is_at_risk_and_leaves_nobody_out():
+    shape, risk = (9000, 2), np.repeat([0, 0.1, 0.4], 3000)[:, None]
+    cost, limits = np.full(shape, 5.0), Limits(3000, np.full(2, np.inf))
+    offers = offers_of(-cost, 0 * cost, cost, cost > 0)
+    offers = replace(offers, retention=np.tile(1 - risk, 2))
+    pilot, draws = Pilot.of(offers, limits), Draws.fresh(offers, np.random.default_rng(0))
+    arm = pilot.decide(limits, offers, draws)
+    treated = (arm > 0).reshape(3, -1).mean(axis=1)
+    stated = 1 - pilot.arm_probabilities(offers, limits, arm, seed=0)[::3000, 0]
+    assert 2700 < of_arm(cost, arm).sum() <= 3000
+    assert stated == pytest.approx(treated, abs=0.015)
+    assert stated / stated[1] == pytest.approx([1 / 6, 1, 4])
 
 
 def test_deciding_by_prices_earns_what_solving_the_whole_round_does():

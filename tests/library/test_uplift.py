@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import special
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
@@ -89,6 +90,39 @@ def test_a_treatment_that_stops_working_is_noticed():
     model = fit(past.drop(columns="customer_id"))
     assert {str(np.datetime64(day, "D")) for day in model.breaks.values()} == {"2024-09-01"}
     assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
+
+
+def rounds_with_few_controls(effects, seasons, seed=0):
+    """Each foresaw retention a little too low, as it may for those whom it chooses."""
+    rng, rounds = np.random.default_rng(seed), []
+    for month, (effect, season) in enumerate(zip(effects, seasons, strict=True), start=1):
+        x, is_treated = rng.normal(size=3000), rng.random(3000) < 0.97
+        rounds.append(
+            pd.DataFrame({"x": x, "foreseen_retention": special.expit(x / 2 - 0.15)}).assign(
+                treatment=np.where(is_treated, "email", "control"),
+                probability=np.where(is_treated, 0.97, 0.03),
+                retained=rng.random(3000) < special.expit(x / 2 + season) + effect * is_treated,
+                reference_date=f"2025-{month:02d}-01",
+                season=season + rng.normal(0, 0.025),
+                season_sd=0.025,
+            )
+        )
+    return pd.concat(rounds)
+
+
+def test_what_rounds_foresaw_shows_a_break_sooner_than_their_controls():
+    past = rounds_with_few_controls([0.15] * 5 + [0] * 2, [0] * 7)
+    (day,) = fit(past, ["x"]).breaks.values()
+    assert str(np.datetime64(day, "D")) == "2025-06-01"
+    assert not fit(past.drop(columns="foreseen_retention"), ["x"]).breaks
+
+
+def test_a_season_neither_feigns_nor_hides_a_break():
+    bad_season = rounds_with_few_controls([0.15] * 7, [0] * 5 + [-0.6] * 2)
+    assert fit(bad_season, ["x"]).changes[0].chance < 0.2
+    good_season = rounds_with_few_controls([0.15] * 5 + [0] * 2, [0] * 5 + [0.7] * 2)
+    assert fit(good_season, ["x"]).breaks
+    assert not fit(good_season.assign(season=0), ["x"]).breaks
 
 
 def test_rounds_aimed_at_responders_are_not_taken_for_a_break():

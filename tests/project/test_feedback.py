@@ -76,6 +76,14 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert np.mean(true_effects) > 0.08
     assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
 
+    left_alone = project.working("churn_round_outcomes").query("is_holdout or not is_resting")
+    left_alone = left_alone.query("reference_date == @MONTHS[10]")
+    foreseen = left_alone["retention_if_untreated"]
+    season = (left_alone["retained"] - foreseen).sum() / (foreseen * (1 - foreseen)).sum()
+    learnt = project.working("churn_uplift_training").query("reference_date == @MONTHS[10]")
+    assert learnt["season"].to_numpy() == pytest.approx(season, abs=1e-4)
+    assert learnt["foreseen_retention"].notna().all()
+
     results = project.table("churn_round_results").query("not is_total")
     assert_same(results.head(1), first, check_exact=True)
     delivered = delivery.query("is_carried_out")["delivered"]

@@ -30,6 +30,7 @@ select
     rounds.is_treated,
     rounds.assignment_probability as probability,
     rounds.arm_probabilities,
+    rounds.retention_if_untreated,
     rounds.lifetime_value,
     rounds.window_revenue,
     case

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from churn_bandit.decide import pilot
 from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax
 from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, limits_of
+from churn_bandit.decide.pilot import Pilot
 from churn_bandit.decide.policy import CONTROL, EXPLORER, TRIAL, Draws, Lot, Policy
 from churn_bandit.decide.probabilities import arm_probabilities, at_prices
 from churn_bandit.stats import noise
@@ -138,6 +138,7 @@ def assign(
 
 def _run_pilot(round: Round, draws: Draws, seed: int) -> _Decided:
     offers, holdout = round.offers[round.is_open], round.offers[round.is_held_out_alone]
+    pilot = Pilot.of(offers, round.limits)
     arm = pilot.decide(round.limits, offers, draws)
     chances = pilot.arm_probabilities(offers, round.limits, arm, seed)[:, 1:]
     served = chances.sum(axis=0) / pilot.chances(offers)[:, 1:].sum(axis=0).clip(min=1e-12)

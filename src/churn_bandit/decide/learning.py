@@ -12,6 +12,7 @@ from churn_bandit.decide.policy import (
     Draws,
     Lot,
     Policy,
+    control_chance,
     control_worth,
     could_pay,
     staying_variance,
@@ -63,20 +64,25 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     room = 1 - (trial_rate * could_pay(offers)).sum(axis=1).max()
     most_explorers = min(room, (room - LEAST_CONTROL_CHANCE) / max(treated_share, 1e-9))
     explorers = min(programme.exploration_rate, most_explorers)
-    spread = max(programme.learning_share**_SPREAD_POWER, _LEAST_SPREAD)
+    spread = _spread(programme)
     wished = Policy(reserve, best.prices, treated_share, lacking > 0, trial_rate, explorers, spread)
     if programme.learning_share == 1:
         return wished
 
-    # A customer draws in every round until one is lucky, so frequent rounds need narrower draws.
-    pace = max(programme.rounds_per_cooldown / _USUAL_ROUNDS, 1)
-    wished = replace(wished, spread=max(spread / pace, _LEAST_SPREAD))
     # The wider the draws, the more controls they leave by themselves.
     for_controls = _CONTROLS_SHARE * programme.learning_share * (1 - programme.learning_share)
     wished = _with_more_controls(wished, sample[best.arm > 0], for_controls * best_profit)
     budget = scaled.budget if np.isfinite(scaled.budget) else 0
     allowance = programme.learning_share * max(best_profit, budget)
     return _affordable(wished, sample, scaled, best_profit - _PLANNED_SHARE * allowance)
+
+
+def _spread(programme: Programme) -> float:
+    if programme.learning_share == 1:
+        return 1
+    # A customer draws in every round until one is lucky, so frequent rounds need narrower draws.
+    pace = max(programme.rounds_per_cooldown / _USUAL_ROUNDS, 1)
+    return float(max(programme.learning_share**_SPREAD_POWER / pace, _LEAST_SPREAD))
 
 
 def _trial_size(offers: Offers) -> float:
@@ -102,8 +108,7 @@ def _with_more_controls(policy: Policy, chosen: Offers, cost: float) -> Policy:
     net_value, worth = of_arm(chosen.mean, favourite), control_worth(chosen, favourite)
 
     def excess(scale: float) -> float:
-        chance = replace(policy, control_scale=scale).control_chance(chosen)
-        return float((chance - LEAST_CONTROL_CHANCE) @ net_value - cost)
+        return float((control_chance(scale * worth) - LEAST_CONTROL_CHANCE) @ net_value - cost)
 
     most = 1 / worth.min(where=worth > 0, initial=np.inf)  # Everyone then has the highest chance.
     scale = optimize.brentq(excess, 0, most) if excess(0) < 0 < excess(most) else most * (cost > 0)

@@ -70,16 +70,12 @@ class Policy:
         surplus = self.best_prices.surplus(offers.allowed_mean, offers.cost)
         return (surplus.argmax(axis=1) + 1) * offers.is_allowed.any(axis=1)
 
-    def control_chance(self, offers: Offers) -> Floats:
-        chance = self.control_scale * control_worth(offers, self.favourite(offers))
-        # The holdout is a comparison too, and by default is as large as the least control group.
-        return np.clip(chance - LEAST_CONTROL_CHANCE, LEAST_CONTROL_CHANCE, _MOST_CONTROL_CHANCE)
-
     def group_chances(self, offers: Offers) -> Floats:
         """Customers by groups, all but SAMPLED."""
         explorers, trials = self.exploration_rate, self.trial_rate * could_pay(offers)
         left_out, room = explorers * (1 - self.treated_share), 1 - explorers - trials.sum(axis=1)
-        control = np.minimum(self.control_chance(offers) - left_out, room).clip(min=0)
+        wanted = control_chance(self.control_scale * control_worth(offers, self.favourite(offers)))
+        control = np.minimum(wanted - left_out, room).clip(min=0)
         return np.column_stack([np.full(len(offers), explorers), control, trials])
 
     def set_aside_chances(self, offers: Offers) -> tuple[Floats, Floats]:
@@ -163,6 +159,11 @@ def control_worth(offers: Offers, arm: Integers) -> Floats:
     )
     net_value = of_arm(offers.mean, arm)
     return np.asarray(outcome_sd / np.sqrt(np.where(net_value > 0, net_value, np.inf)))
+
+
+def control_chance(as_comparison: Floats) -> Floats:
+    """The holdout is a comparison too, and by default is as large as the least control group."""
+    return np.clip(as_comparison - LEAST_CONTROL_CHANCE, LEAST_CONTROL_CHANCE, _MOST_CONTROL_CHANCE)
 
 
 def staying_variance(retention: Floats) -> Floats:

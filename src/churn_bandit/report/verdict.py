@@ -9,7 +9,10 @@ from churn_bandit.report.tables import Tables
 _IMBALANCE = 0.15
 _DRIFT = 0.25
 _LEAST_MEASURED = 0.8
-_LOSES = "Replayed on past campaigns, the plan loses money."
+_CAUTION = (
+    " That does not show it beating doing nothing: treat this round as an experiment, and keep its"
+    " budget small."
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,8 @@ class Verdict:
     tone: str  # good, mixed or poor
     headline: str
     detail: str
-    advice: str = ""  # for when no real result speaks against it
+    is_loss: bool = False
+    is_inconclusive: bool = False
 
 
 def money(value: float) -> str:
@@ -43,20 +47,21 @@ def total_of(rows: pd.DataFrame) -> pd.Series | None:
 def verdict(tables: Tables) -> Verdict:
     """What rounds really earned counts for more than a replay, wherever it is clear."""
     replayed, real = _replayed(tables), total_of(tables["round_results"])
+    advice = _CAUTION if replayed.is_inconclusive else ""
     if real is None:
-        return replace(replayed, detail=replayed.detail + replayed.advice)
+        return replace(replayed, detail=replayed.detail + advice)
     promised, have_paid = real["predicted_net_profit"], real["net_profit_lower"] > 0
     detail = f"Closed rounds really netted {span(real, 'net_profit')}"
     detail += f", against {money(promised)} promised." if promised > 0 else "."
-    detail += f" {replayed.detail}" + ("" if have_paid else replayed.advice)
-    if replayed.headline == _LOSES:
-        return Verdict("poor", _LOSES, detail)
+    detail += f" {replayed.detail}" + ("" if have_paid else advice)
+    if replayed.is_loss:
+        return replace(replayed, detail=detail)
     if real["net_profit_upper"] < 0:
         return Verdict("poor", "Earlier rounds lost money.", detail)
     if real["net_profit_upper"] < promised:
         tone = "mixed" if have_paid else "poor"
         return Verdict(tone, "Earlier rounds earned less than they promised.", detail)
-    if have_paid and replayed.advice:
+    if have_paid and replayed.is_inconclusive:
         return Verdict("mixed", "Earlier rounds paid, though a replay cannot show it.", detail)
     if have_paid:
         tone = "good" if replayed.tone == "good" else "mixed"
@@ -99,15 +104,15 @@ def _replayed(tables: Tables) -> Verdict:
     against = f"Its gain over contacting the highest churn risks is {span(risk, 'our_gain')}."
     is_beaten = risk["our_gain_upper"] < 0 < risk["net_profit"]
     if ours["net_profit_upper"] < 0:
-        return Verdict("poor", _LOSES, f"{earned}. {against}")
+        headline = "Replayed on past campaigns, the plan loses money."
+        return Verdict("poor", headline, f"{earned}. {against}", is_loss=True)
     if ours["net_profit_lower"] <= 0:
         return Verdict(
             "poor",
             "The evidence is inconclusive"
             + (", and churn-risk targeting did better." if is_beaten else "."),
             f"{earned}. {against}" if is_beaten else f"{earned}.",
-            advice=" That does not show it beating doing nothing: treat this round as an "
-            "experiment, and keep its budget small.",
+            is_inconclusive=True,
         )
     if is_beaten:
         headline = "The plan pays, but churn-risk targeting did better."

@@ -18,6 +18,14 @@ from churn_bandit.stats.names import name_key
 # Shares of treatments are read per period; in fewer rows a share gives away a row's own arm.
 _MIN_PERIOD_ROWS = 200
 UNDATED = 0
+_OF_ROUNDS = ["foreseen_retention", "season", "season_sd"]
+_OPTIONAL = [
+    "reference_date",
+    "probability",
+    "arm_probabilities",
+    "control_sampling_rate",
+    *_OF_ROUNDS,
+]
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,10 @@ class Decisions:
     day: NDArray[np.int64]
     logged: Floats
     logged_by_arm: Floats  # for issued rounds; NaN elsewhere
+    # Likewise: retention if untreated, as the round foresaw it; and its `churn_round_seasons`.
+    foreseen_retention: Floats
+    season: Floats
+    season_sd: Floats
     control_sampling_rate: Floats
     arm_sampling_rate: Floats  # by arm: the share kept to bound the size of the fit
 
@@ -45,15 +57,14 @@ class Decisions:
     ) -> Self:
         """Read `treatment` and `retained`, and these where present: `customer_id`,
         `reference_date`, `probability` (of the arm received), `arm_probabilities` (as in the log),
-        `control_sampling_rate` and `arm_sampling_rate`.
+        `foreseen_retention`, `season`, `season_sd`, `control_sampling_rate` and
+        `arm_sampling_rate`.
 
         `treatments` adds arms that the frame does not hold.
         """
         frame = frame.reset_index(drop=True)
         names = sorted({*treatments, *frame["treatment"].unique()} - {control})
-        optional = frame.reindex(
-            columns=["reference_date", "probability", "arm_probabilities", "control_sampling_rate"]
-        )
+        optional = frame.reindex(columns=_OPTIONAL)
         dates = pd.to_datetime(optional["reference_date"]).fillna(pd.Timestamp(UNDATED))
         rates = frame.reindex(columns=["arm_sampling_rate"]).groupby(frame["treatment"]).max()
         return cls(
@@ -65,6 +76,7 @@ class Decisions:
             day=dates.to_numpy(dtype="datetime64[D]").astype(np.int64),
             logged=optional["probability"].to_numpy(dtype=float),
             logged_by_arm=_parse_chances(optional["arm_probabilities"], names),
+            **{name: optional[name].to_numpy(dtype=float) for name in _OF_ROUNDS},
             control_sampling_rate=optional["control_sampling_rate"].fillna(1).to_numpy(dtype=float),
             arm_sampling_rate=rates.reindex([control, *names])
             .fillna(1)

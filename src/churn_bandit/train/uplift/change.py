@@ -11,13 +11,14 @@ import numpy as np
 from scipy import linalg, special
 
 from churn_bandit.stats.arrays import Floats
-from churn_bandit.train.decisions import Decisions
-from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome
+from churn_bandit.train.uplift.readings import Readings
 
 _DAYS_BETWEEN_BREAKS = 1000
 _MOST_ODDS = 0.4
-# Prior standard deviations of the scale and the shift: before a break, and of the break itself.
-_BEFORE_SD, _BREAK_SD = (1.0, 1.0), (1.0, 0.2)
+# Prior standard deviations of the three numbers in `Readings`, and of a break in the first two.
+_BEFORE_SD, _BREAK_SD = (1.0, 1.0, 0.3), (1.0, 0.2)
+# In log-odds, how far the error of foresight may vary between rounds. The data choose among these.
+_WOBBLES = (0.05, 0.1, 0.2, 0.4)
 
 
 @dataclass(frozen=True)
@@ -30,34 +31,21 @@ class Change:
     likeliest_day: int = 0
 
     @classmethod
-    def fit(
-        cls, decisions: Decisions, outcome: PseudoOutcome, effect: Floats, slope: Floats
-    ) -> Self:
-        period, rows = decisions.period[outcome.rows], outcome.rows
-        periods = np.unique(period[decisions.arm[rows] > 0])
-        if len(periods) < 2:
-            return cls()
-        shapes, residual = (
-            np.column_stack([effect[rows], slope[rows]]),
-            outcome.outcome - effect[rows],
-        )
-        scaled = shapes * outcome.precision[:, None]
-        grams = np.array([scaled[period == one].T @ shapes[period == one] for one in periods])
-        moments = np.array([residual[period == one] @ scaled[period == one] for one in periods])
-        days = np.array([decisions.day[decisions.period == one].min() for one in periods])
-
-        firsts, unchanged = range(1, len(periods)), _fit_steady(grams, moments)
-        fits = [fit(grams, moments, first) for first in firsts for fit in (_fit_break, _fit_stop)]
-        evidence, means, covariances = map(np.array, zip(*fits, unchanged, strict=True))
-        odds = np.repeat(np.diff(days) / _DAYS_BETWEEN_BREAKS / 2, 2)
+    def fit(cls, readings: Readings) -> Self:
+        odds = np.repeat(np.diff(readings.days) / _DAYS_BETWEEN_BREAKS / 2, 2)
         odds *= min(1, _MOST_ODDS / odds.sum())
+        fits = [_fit_each(*readings.pooled(wobble)) for wobble in _WOBBLES]
+        evidence, means, covariances = map(np.array, zip(*fits, strict=True))
         chances = special.softmax(evidence + np.log(np.append(odds, 1)))
-        means[-1] = 0  # With no break, the fit to all periods stands.
-        mean, spread = chances @ means, (chances * means.T) @ means
-        spread += np.tensordot(chances, covariances - covariances[-1], 1)
-        likeliest = chances[:-1].reshape(-1, 2).sum(axis=1).argmax()
+        means[:, -1] = 0  # With no break, the fit to all periods stands.
+        mean = np.tensordot(chances, means, 2)
+        squares = covariances - covariances[:, -1:] + means[..., None] * means[..., None, :]
+        breaks = chances[:, :-1].sum(axis=0).reshape(-1, 2).sum(axis=1)
         return cls(
-            mean, spread - np.outer(mean, mean), float(1 - chances[-1]), int(days[1 + likeliest])
+            mean,
+            np.tensordot(chances, squares, 2) - np.outer(mean, mean),
+            float(breaks.sum()),
+            int(readings.days[1 + breaks.argmax()]),
         )
 
     def apply(self, effect: Floats, slope: Floats) -> tuple[Floats, Floats]:
@@ -68,31 +56,32 @@ class Change:
         )
 
 
-# Each gives the log evidence, and the mean and covariance of the latest scale and shift.
-Fit = tuple[float, Floats, Floats]
-
-
-def _regress(gram: Floats, moment: Floats, prior_sd: tuple[float, ...]) -> Fit:
-    covariance = linalg.inv(gram + np.diag(np.power(prior_sd, -2)))
-    evidence = (moment @ covariance @ moment + np.linalg.slogdet(covariance)[1]) / 2
-    return float(evidence - np.log(prior_sd).sum()), covariance @ moment, covariance
-
-
-def _fit_steady(grams: Floats, moments: Floats) -> Fit:
-    return _regress(grams.sum(axis=0), moments.sum(axis=0), _BEFORE_SD)
-
-
-def _fit_break(grams: Floats, moments: Floats, first: int) -> Fit:
-    after, latest = grams[first:].sum(axis=0), np.tile(np.eye(2), 2)
-    evidence, mean, covariance = _regress(
-        np.block([[grams.sum(axis=0), after], [after, after]]),
-        np.r_[moments.sum(axis=0), moments[first:].sum(axis=0)],
-        _BEFORE_SD + _BREAK_SD,
+def _fit_each(log_likelihood: float, grams: Floats, moments: Floats) -> tuple[Floats, ...]:
+    """A break and a stop before each period but the first, and lastly no change."""
+    size = len(_BEFORE_SD + _BREAK_SD)
+    same, nothing = np.eye(3, size), np.zeros(3)
+    altered, stopped = same + np.eye(3, size, 3), same * [[0], [0], [1]]
+    kinds = [(altered, nothing), (stopped, np.array([-1.0, 0, 0]))]
+    fits = [_fit(grams, moments, first, *kind) for first in range(1, len(grams)) for kind in kinds]
+    evidence, means, covariances = map(
+        np.array, zip(*fits, _fit(grams, moments, 0, same, nothing), strict=True)
     )
-    return evidence, latest @ mean, latest @ covariance @ latest.T
+    return log_likelihood + evidence, means, covariances
 
 
-def _fit_stop(grams: Floats, moments: Floats, first: int) -> Fit:
-    none = np.array([-1.0, 0.0])
-    after = moments[first:].sum(axis=0) @ none - none @ grams[first:].sum(axis=0) @ none / 2
-    return _fit_steady(grams[:first], moments[:first])[0] + after, none, np.zeros((2, 2))
+def _fit(
+    grams: Floats, moments: Floats, first: int, since: Floats, offset: Floats
+) -> tuple[float, Floats, Floats]:
+    """The log evidence, and the mean and covariance of the latest scale and shift.
+
+    From period `first` on, the three numbers are `since @ unknowns + offset`.
+    """
+    prior_sd, before = np.array(_BEFORE_SD + _BREAK_SD), np.eye(*since.shape)
+    gram, moment = grams[first:].sum(axis=0), moments[first:].sum(axis=0)
+    whole_gram = before.T @ grams[:first].sum(axis=0) @ before + since.T @ gram @ since
+    whole_moment = moments[:first].sum(axis=0) @ before + (moment - gram @ offset) @ since
+    covariance = linalg.inv(whole_gram + np.diag(prior_sd**-2))
+    mean = covariance @ whole_moment
+    fit = whole_moment @ mean + (2 * moment - gram @ offset) @ offset
+    evidence = (fit + np.linalg.slogdet(covariance)[1]) / 2
+    return float(evidence), (since @ mean + offset)[:2], (since @ covariance @ since.T)[:2, :2]

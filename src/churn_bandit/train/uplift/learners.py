@@ -5,7 +5,7 @@ no fixed basis holds; the Bayesian layer decides how far to trust each.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -57,11 +57,20 @@ def _with_arm(matrix: Floats, arm: Integers, arms: int) -> Floats:
     return np.column_stack([matrix, np.eye(arms)[arm]])
 
 
-def _extended(matrix: Floats, rules: list[Rule], era: Integers, eras: int) -> Floats:
-    """The features, the rules found in retention, and the era, which absorbs seasons and trends."""
+def _with_rules(matrix: Floats, rules: list[Rule]) -> Floats:
     # Rules run from 0 to 1; stretched, they have about the spread of a feature.
-    found = [3 * rule(matrix, np.ones(len(matrix))) for rule in rules]
-    return np.column_stack([matrix, *found, np.eye(eras)[era]])
+    return np.column_stack([matrix, *(3 * rule(matrix, np.ones(len(matrix))) for rule in rules)])
+
+
+def _eras(decisions: Decisions) -> Floats:
+    """Rows by eras: 1 for its own. They absorb seasons and trends."""
+    periods = decisions.period.max() + 1
+    eras = min(periods, _MAX_ERAS)
+    return np.asarray(np.eye(eras)[decisions.period * eras // periods])
+
+
+def _in_latest_era(matrix: Floats, eras: int) -> Floats:
+    return np.column_stack([matrix, np.tile(np.eye(eras)[-1], (len(matrix), 1))])
 
 
 def _retention_rules(decisions: Decisions) -> list[Rule]:
@@ -99,39 +108,42 @@ class Learners:
 
     def out_of_fold(self, decisions: Decisions) -> Predictions:
         """For the decisions that they were fitted on."""
-        matrix, folds = _dated(decisions, self.rules), assign_folds(decisions.customer, self.seed)
-        log_odds = _by_fold(
-            folds, matrix, lambda k, x: self.retention[k].log_odds(x, decisions.arms)
-        )
-        return self.given(log_odds, matrix, folds)
+        matrix = _with_rules(decisions.matrix, self.rules)
+        folds = assign_folds(decisions.customer, self.seed)
+        effects = _effects_by_fold(self.retention, self.effects, matrix, folds, self.eras)
+        return Predictions(self.retention_out_of_fold(decisions), effects - self.centres[folds])
 
-    def given(self, log_odds: Floats, matrix: Floats, folds: Integers) -> Predictions:
-        """Out of fold. Effects are as of one era, or they would hide the breaks weighed later."""
-        latest, arms = log_odds, log_odds.shape[1]
-        if self.eras > 1:
-            matrix = matrix.copy()
-            matrix[:, -self.eras :] = np.eye(self.eras)[-1]
-            latest = _by_fold(folds, matrix, lambda k, x: self.retention[k].log_odds(x, arms))
-        undated = matrix[:, : -self.eras]
-        r_learner = _by_fold(folds, undated, lambda k, x: _predict_effects(self.effects[k], x))
-        return Predictions(
-            _blended(log_odds, self.blend), _effects(latest, r_learner) - self.centres[folds]
-        )
+    def retention_out_of_fold(self, decisions: Decisions) -> Floats:
+        dated = np.column_stack([_with_rules(decisions.matrix, self.rules), _eras(decisions)])
+        folds = assign_folds(decisions.customer, self.seed)
+        return _blended(_log_odds_by_fold(self.retention, dated, folds, decisions.arms), self.blend)
 
     def predict(self, matrix: Floats) -> Predictions:
         """The folds' average, as of the latest era."""
-        dated = _extended(matrix, self.rules, np.full(len(matrix), self.eras - 1), self.eras)
-        arms, undated = len(self.effects[0]) + 1, dated[:, : -self.eras]
+        matrix, arms = _with_rules(matrix, self.rules), len(self.effects[0]) + 1
+        dated = _in_latest_era(matrix, self.eras)
         log_odds = in_parallel(lambda fold: fold.log_odds(dated, arms), self.retention)
-        effects = in_parallel(lambda fold: _predict_effects(fold, undated), self.effects)
+        effects = in_parallel(lambda fold: _predict_effects(fold, matrix), self.effects)
         log_odds, effects, centre = (np.mean(one, 0) for one in (log_odds, effects, self.centres))
         return Predictions(_blended(log_odds, self.blend), _effects(log_odds, effects) - centre)
 
 
-def _dated(decisions: Decisions, rules: list[Rule]) -> Floats:
-    periods = decisions.period.max() + 1
-    eras = min(periods, _MAX_ERAS)
-    return _extended(decisions.matrix, rules, decisions.period * eras // periods, eras)
+def _log_odds_by_fold(
+    retention: list[RetentionModel], dated: Floats, folds: Integers, arms: int
+) -> Floats:
+    return _by_fold(folds, dated, lambda k, x: retention[k].log_odds(x, arms))
+
+
+def _effects_by_fold(
+    retention: list[RetentionModel],
+    effects: list[list[Any]],
+    matrix: Floats,
+    folds: Integers,
+    eras: int,
+) -> Floats:
+    """As of one era, or they would hide the breaks that are weighed later."""
+    latest = _log_odds_by_fold(retention, _in_latest_era(matrix, eras), folds, len(effects[0]) + 1)
+    return _effects(latest, _by_fold(folds, matrix, lambda k, x: _predict_effects(effects[k], x)))
 
 
 def _by_fold(
@@ -162,12 +174,13 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
     """Return the learners, and their out-of-fold predictions for the training rows."""
     decisions = weighted.decisions
     rules = _retention_rules(decisions)
-    matrix, folds = _dated(decisions, rules), assign_folds(decisions.customer, seed)
+    matrix, eras = _with_rules(decisions.matrix, rules), _eras(decisions)
+    dated, folds = np.column_stack([matrix, eras]), assign_folds(decisions.customer, seed)
     each_fold = range(folds.max() + 1)
 
     def fit_retention(fold: int) -> RetentionModel:
         train = folds != fold
-        inputs = _with_arm(matrix[train], decisions.arm[train], decisions.arms)
+        inputs = _with_arm(dated[train], decisions.arm[train], decisions.arms)
         retained = decisions.retained[train]
         return RetentionModel(
             AdditiveLogistic.fit(inputs, retained),
@@ -175,15 +188,12 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     retention = in_parallel(fit_retention, each_fold)
-    log_odds = _by_fold(folds, matrix, lambda k, x: retention[k].log_odds(x, decisions.arms))
+    log_odds = _log_odds_by_fold(retention, dated, folds, decisions.arms)
     blend = _blend(log_odds[np.arange(len(decisions)), decisions.arm], decisions.retained)
     expected = _blended(log_odds, blend)
     pseudo_outcomes = [
         PseudoOutcome.of(weighted, expected, arm) for arm in range(1, decisions.arms)
     ]
-
-    eras = min(int(decisions.period.max()) + 1, _MAX_ERAS)
-    undated = matrix[:, :-eras]
 
     def fit_effect(pseudo_outcome: PseudoOutcome, fold: int) -> Any:
         train = folds[pseudo_outcome.rows] != fold
@@ -192,7 +202,7 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         if min(is_treated.sum(), (~is_treated).sum()) < _MIN_LEARNER_ROWS:
             return None
         return fit_boosting(
-            undated[rows],
+            matrix[rows],
             pseudo_outcome.outcome[train],
             decisions.customer[rows],
             seed,
@@ -203,11 +213,10 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     effects = in_parallel(lambda k: [fit_effect(one, k) for one in pseudo_outcomes], each_fold)
-    no_centres = np.zeros((len(each_fold), 1, 1))
-    learners = Learners(rules, retention, effects, blend, no_centres, eras, seed)
-    uncentred = learners.given(log_odds, matrix, folds).effects
+    uncentred = _effects_by_fold(retention, effects, matrix, folds, eras.shape[1])
     centres = np.array([uncentred[folds == fold].mean(axis=0) for fold in each_fold])
-    return replace(learners, centres=centres), Predictions(expected, uncentred - centres[folds])
+    learners = Learners(rules, retention, effects, blend, centres, eras.shape[1], seed)
+    return learners, Predictions(expected, uncentred - centres[folds])
 
 
 def _blend(log_odds: Floats, retained: Integers) -> Floats:

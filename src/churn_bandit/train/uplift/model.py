@@ -18,6 +18,7 @@ from churn_bandit.train.uplift.layer import Posterior, Regression
 from churn_bandit.train.uplift.learners import Learners, fit_learners
 from churn_bandit.train.uplift.overlap import Overlap
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
+from churn_bandit.train.uplift.readings import Readings
 from churn_bandit.train.uplift.segments import Segments
 
 # With no overlap, the effect is believed to lie within about this much, in log-odds.
@@ -109,11 +110,15 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
     (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
 
     def weigh_change(arm: int) -> Change:
-        past = Rows(decisions.matrix, out_of_fold, arm)
-        effect = posteriors[arm - 1].effect(past)
-        return Change.fit(decisions, regression.pseudo_outcomes[arm - 1], effect, past.slope)
+        past, outcome = (
+            Rows(decisions.matrix, out_of_fold, arm),
+            regression.pseudo_outcomes[arm - 1],
+        )
+        treated = outcome.rows[decisions.arm[outcome.rows] > 0]
+        if len(np.unique(decisions.period[treated])) < 2:
+            return Change()
+        return Change.fit(Readings.of(weighted, outcome, past, posteriors[arm - 1].effect(past)))
 
-    has_periods = decisions.period.max() > 0
     return UpliftFit(
         decisions.treatments,
         decisions.encoder,
@@ -122,6 +127,6 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
         overlap,
         segments,
         convergence,
-        in_parallel(weigh_change if has_periods else lambda _: Change(), range(1, decisions.arms)),
+        in_parallel(weigh_change, range(1, decisions.arms)),
         np.bincount(decisions.arm[weighted.weight > 0], minlength=decisions.arms)[1:].tolist(),
     )

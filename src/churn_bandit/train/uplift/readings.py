@@ -1,0 +1,78 @@
+"""What each period says about one treatment's effect, against the fit to all periods.
+
+A reading bears on three numbers: the multiples of that fit and of the slope by which the effect
+differs, and the log-odds by which retention is foreseen wrongly for the kind of customer chosen.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.train.uplift.basis import Rows
+from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
+
+
+@dataclass(frozen=True)
+class Readings:
+    """By period, X'WX and X'Wy of the comparisons with controls, and one further observation.
+
+    A round keeps few controls, so that comparison is slow to show a change. Whether its customers
+    stayed more than was foreseen, by more than those left alone did, is far less noisy. It is not
+    randomised, so only how it moves from round to round counts.
+    """
+
+    days: Integers
+    grams: Floats
+    moments: Floats
+    design: Floats
+    excess: Floats
+    variance: Floats
+
+    @classmethod
+    def of(
+        cls, weighted: WeightedDecisions, outcome: PseudoOutcome, past: Rows, effect: Floats
+    ) -> Self:
+        decisions, rows = weighted.decisions, outcome.rows
+        period, is_treated = decisions.period[rows], decisions.arm[rows] > 0
+        effect, slope = effect[rows], past.slope[rows]
+        shapes = np.column_stack([effect, slope, np.zeros(len(rows))])
+        scaled, residual = shapes * outcome.precision[:, None], outcome.outcome - effect
+
+        foreseen = decisions.foreseen_retention[rows]
+        foreseen = foreseen + decisions.season[rows] * foreseen * (1 - foreseen)
+        excess = decisions.retained[rows] - foreseen - is_treated * effect
+        design = np.column_stack([shapes[:, :2] * is_treated[:, None], slope])
+        # Weighted by this, the excess is uncorrelated with the comparison.
+        chance = weighted.chance[rows, past.arm] / weighted.chance[rows][:, [0, past.arm]].sum(1)
+
+        def read(one: int) -> tuple[object, ...]:
+            inside = period == one
+            known = inside & ~np.isnan(foreseen)
+            weight = chance[known] / chance[known].sum()
+            of_season = (weight * slope[known]) @ decisions.season_sd[rows[known]]
+            return (
+                decisions.day[decisions.period == one].min(),
+                scaled[inside].T @ shapes[inside],
+                residual[inside] @ scaled[inside],
+                weight @ design[known],
+                weight @ excess[known],
+                weight**2 @ slope[known] + of_season**2 if known.any() else 1.0,
+            )
+
+        periods = map(read, np.unique(period[is_treated]))
+        return cls(*map(np.array, zip(*periods, strict=True)))
+
+    def pooled(self, wobble: float) -> tuple[float, Floats, Floats]:
+        """Both kinds together, if the error of foresight varies this much between rounds.
+
+        First comes the log likelihood of the further observations with all three numbers at 0.
+        """
+        variance = self.variance + (wobble * self.design[:, 2]) ** 2
+        scaled = self.design / variance[:, None]
+        return (
+            -float((self.excess**2 / variance + np.log(variance)).sum()) / 2,
+            self.grams + scaled[:, :, None] * self.design[:, None, :],
+            self.moments + scaled * self.excess[:, None],
+        )

@@ -79,7 +79,7 @@
         'uplift_rows': 300000,
         'spend_rows': 40000,
         'persistence_rows': 100000,
-        'bystanders_each': 8000,
+        'season_rows': 8000,
         'later_windows': 12,
         'unsampled_days': 12,
         'controls_each': 4,

@@ -65,6 +65,7 @@ select
     least(cast(standing.reference_date as timestamp), sendings.sent_at) as starts_at,
     standing.assignment_probability,
     {{ churn_with_current_names('standing.arm_probabilities', logged) }} as arm_probabilities,
+    standing.reason,
     standing.is_holdout,
     standing.is_resting,
     standing.control_rest_probability,

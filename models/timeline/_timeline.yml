@@ -36,8 +36,8 @@ models:
 
   - name: churn_round_seasons
     description: >
-      One row per closed round: the log-odds by which those whom it left alone stayed more than it
-      foresaw, from a sample of them.
+      One row per closed round: the log-odds by which the holdout stayed more than the round
+      foresaw. Sampled when the holdout is large.
     data_tests:
       - churn_grain: {name: churn_round_seasons_grain, arguments: {columns: [reference_date]}}
 

@@ -57,18 +57,19 @@ def test_probabilities_match_frequencies_over_many_seeds(customers, learning_sha
     assert stated.mean(axis=0) == pytest.approx(frequency.mean(axis=0), abs=0.01 + 0.1 / customers)
 
 
-def test_a_pilot_spends_its_budget_where_value_is_at_risk_and_leaves_nobody_out():
-    shape, risk = (9000, 2), np.repeat([0, 0.1, 0.4], 3000)[:, None]
-    cost, limits = np.full(shape, 5.0), Limits(3000, np.full(2, np.inf))
-    offers = offers_of(-cost, 0 * cost, cost, cost > 0)
-    offers = replace(offers, retention=np.tile(1 - risk, 2))
+@pytest.mark.parametrize(
+    "limits", [Limits(3000, np.full(2, np.inf)), Limits(10_000, np.array([np.inf, 600]))]
+)
+def test_a_pilot_rations_by_value_at_risk_and_leaves_nobody_out(limits):
+    risk, cost = np.repeat([0, 0.1, 0.5], 3000)[:, None], np.tile([0, 5.0], (9000, 1))
+    offers = replace(offers_of(-cost, 0 * cost, cost, cost >= 0), retention=np.tile(1 - risk, 2))
     pilot, draws = Pilot.of(offers, limits), Draws.fresh(offers, np.random.default_rng(0))
     arm = pilot.decide(limits, offers, draws)
-    treated = (arm > 0).reshape(3, -1).mean(axis=1)
-    stated = 1 - pilot.arm_probabilities(offers, limits, arm, seed=0)[::3000, 0]
-    assert 2700 < of_arm(cost, arm).sum() <= 3000
-    assert stated == pytest.approx(treated, abs=0.015)
-    assert stated / stated[1] == pytest.approx([1 / 6, 1, 4])
+    stated = pilot.arm_probabilities(offers, limits, arm, seed=0)[::3000]
+    assert 550 < (arm == 2).sum() <= 600
+    assert stated == pytest.approx(np.eye(3)[arm].reshape(3, -1, 3).mean(axis=1), abs=0.025)
+    assert stated[:, 1] == pytest.approx(1 / 3, abs=0.01)  # The free one is not rationed.
+    assert stated[:, 2] / stated[0, 2] == pytest.approx([1, 2, 6])
 
 
 def test_deciding_by_prices_earns_what_solving_the_whole_round_does():

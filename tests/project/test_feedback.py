@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, special
 
 from churn_bandit.report.page import render
 from tests.harness import assert_same
@@ -16,11 +17,8 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     """Customers lapse for good unless called. Calls come three weeks late, and never reach half."""
     rng = np.random.default_rng(0)
     is_buying = np.ones(CUSTOMERS, dtype=bool)
-    events, calls, true_effects = (
-        [],
-        [pd.DataFrame({"customer_id": [-1], "contacted_at": MONTHS[0]})],
-        [],
-    )
+    events, true_effects, for_everyone = [], [], []
+    calls = [pd.DataFrame({"customer_id": [-1], "contacted_at": MONTHS[0]})]
     project.load(treatments=pd.DataFrame({"treatment": ["call"], "cost": [1]}))
 
     def load():
@@ -37,6 +35,10 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
             if month != SKIPPED_ROUND:
                 is_reached = rng.random(len(listed)) < np.where(is_buying[listed], 0.9, 0.5)
                 true_effects += list(is_reached * ~is_buying[listed] * SAVED)
+                could_be = project.table("churn_assignment_log").query(
+                    "reference_date == @first and reason == 'pilot'"
+                )
+                for_everyone += list(0.5 * ~is_buying[could_be["customer_id"].astype(int)] * SAVED)
                 reached = listed[is_reached]
                 calls.append(
                     pd.DataFrame(
@@ -64,7 +66,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     project.run(default_value=50)
     delivery = project.table("churn_round_delivery")
     assert delivery["is_carried_out"].tolist() == [True, True, False, True]
-    assert delivery["delivered"].between(0.6 * 500, 0.9 * 500).sum() == 3
+    assert delivery.query("is_carried_out")["delivered"].tolist() == list(map(len, calls[1:]))
 
     weights = project.table("churn_propensity_weights").merge(project.table("churn_assignment_log"))
     assert len(weights) == len(project.table("churn_propensity_weights"))
@@ -73,15 +75,17 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert weights["propensity"].equals(weights["assignment_probability"])
     assert not weights["is_holdout"].any()
     effect = project.table("churn_treatment_effects").iloc[0]
-    assert np.mean(true_effects) > 0.08
-    assert effect["effect"] == pytest.approx(np.mean(true_effects), abs=0.02)
+    assert 0.08 < np.mean(for_everyone) < np.mean(true_effects) - 0.04
+    assert effect["effect"] == pytest.approx(np.mean(for_everyone), abs=0.02)
 
-    left_alone = project.working("churn_round_outcomes").query("is_holdout or not is_resting")
-    left_alone = left_alone.query("reference_date == @MONTHS[10]")
-    foreseen = left_alone["retention_if_untreated"]
-    season = (left_alone["retained"] - foreseen).sum() / (foreseen * (1 - foreseen)).sum()
+    holdout = project.working("churn_round_outcomes").query("is_holdout")
+    holdout = holdout.query("reference_date == @MONTHS[10]")
+    foreseen = special.logit(holdout["retention_if_untreated"])
+    season = optimize.brentq(
+        lambda shift: (special.expit(foreseen + shift) - holdout["retained"]).sum(), -9, 9
+    )
     learnt = project.working("churn_uplift_training").query("reference_date == @MONTHS[10]")
-    assert learnt["season"].to_numpy() == pytest.approx(season, abs=1e-4)
+    assert learnt["season"].to_numpy() == pytest.approx(season, rel=0.2)
     assert learnt["foreseen_retention"].notna().all()
 
     results = project.table("churn_round_results").query("not is_total")

@@ -22,25 +22,25 @@ run as (
 
 ),
 
--- Neither treated nor resting as a control.
-bystanders as (
+-- No round touches them. Those who had also given notice have that as their reason.
+holdout as (
 
     select
         customer_id,
         reference_date,
         starts_at,
         retention_if_untreated,
-        {{ churn_ratio(churn_limits().bystanders_each, 'count(*) over (partition by reference_date)') }}
+        {{ churn_ratio(churn_limits().season_rows, 'count(*) over (partition by reference_date)') }}
             as sampling_rate
     from rounds
-    where (is_holdout or not is_resting) and retention_if_untreated > 0 and retention_if_untreated < 1
+    where reason = 'holdout' and retention_if_untreated is not null
 
 ),
 
 sampled as (
 
-    select * from bystanders
-    where {{ churn_is_sampled('bystanders', 'bystanders.sampling_rate') }}
+    select * from holdout
+    where {{ churn_is_sampled('holdout', 'holdout.sampling_rate') }}
 
 ),
 
@@ -74,18 +74,22 @@ outcomes as (
     select
         customer_id,
         reference_date,
-        retained
+        max(retained) as retained
     from observations
     where retained is not null
+    group by customer_id, reference_date
 
 ),
 
-surprises as (
+shares as (
 
     select
         sampled.reference_date,
-        sum(outcomes.retained - sampled.retention_if_untreated) as extra_stayers,
-        sum(sampled.retention_if_untreated * (1 - sampled.retention_if_untreated)) as information
+        count(*) as customers,
+        -- Half a customer either way keeps the odds finite.
+        (cast(sum(outcomes.retained) as double precision) + 0.5) / (count(*) + 1) as stayed,
+        (sum(sampled.retention_if_untreated) + 0.5) / (count(*) + 1) as foreseen,
+        avg(sampled.retention_if_untreated * (1 - sampled.retention_if_untreated)) as slope
     from sampled
     inner join outcomes
         on
@@ -95,10 +99,14 @@ surprises as (
 
 )
 
+-- Each customer's log-odds move further than those of their mean. The figures are rounded, so that
+-- the order of a sum cannot change a fit.
 select
     reference_date,
-    -- Rounded, so that the order of a sum cannot change a fit.
-    cast(extra_stayers / information as decimal(12, 4)) as season,
-    cast(1 / sqrt(information) as decimal(12, 4)) as season_sd
-from surprises
-where information >= 1
+    cast(
+        ln(stayed / (1 - stayed) * (1 - foreseen) / foreseen) * foreseen * (1 - foreseen) / slope
+        as decimal(12, 4)
+    ) as season,
+    cast(1 / sqrt(customers * slope) as decimal(12, 4)) as season_sd
+from shares
+where customers * slope >= 1

@@ -1,5 +1,6 @@
 """A randomised pilot, for when no campaign has a result yet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,38 +14,51 @@ from churn_bandit.decide.probabilities import SMALL_ROUND, count_replays, with_c
 from churn_bandit.stats.arrays import Floats, Integers
 
 _REPLAYED_ROWS = 2_000_000
-# Everyone counts for at least this share of the mean stake, so that all kinds are learnt about.
-_LEAST_STAKE = 0.1
+# Added to each stake, as a share of the mean one, so that every kind of customer is measured.
+_LEAST_STAKE = 0.5
+_LEAST_LOG_RATE = -30
 
 
 @dataclass(frozen=True)
 class Pilot:
-    """A customer takes part with a chance in proportion to the value that is at risk.
+    """Where a limit leaves room for only some, those with more at stake are likelier to be drawn.
 
     That is where an effect can be large enough to find, and to pay for the finding.
     """
 
-    least_stake: float
-    sure_stake: float  # from which a customer always takes part
+    # Both by treatment. A customer's share of the full chance is their stake times the rate.
+    least_stake: Floats
+    rate: Floats
 
     @classmethod
     def of(cls, offers: Offers, limits: Limits) -> Self:
-        """Expected to spend the budget, unless it pays for everyone."""
-        least = _LEAST_STAKE * float(_stake(offers).mean()) or 1.0
+        """Expected to fill each capacity and then the budget, with paid treatments in step."""
+        stakes = _stakes(offers)
+        usual = (stakes * offers.is_allowed).sum(axis=0) / offers.is_allowed.sum(axis=0).clip(min=1)
+        least = np.where(usual > 0, _LEAST_STAKE * usual, 1)
 
-        def spare(log_multiple: float) -> float:
-            chances = cls(least, least * np.exp(log_multiple)).chances(offers)[:, 1:]
-            served = np.minimum(limits.capacity / chances.sum(axis=0).clip(min=1e-12), 1)
-            return float(limits.budget - (served * chances * offers.cost).sum())
+        def expect(rate: Floats | float) -> Floats:
+            """At a rate of 1, everyone has the full chance."""
+            return cls(least, rate / least).chances(offers)[:, 1:]
 
-        is_short = spare(0) < 0 < spare(30)
-        return cls(least, least * np.exp(optimize.brentq(spare, 0, 30) if is_short else 0))
+        def filling(column: int) -> float:
+            return _highest(lambda rate: limits.capacity[column] - expect(rate)[:, column].sum())
+
+        filled, is_paid = np.array(list(map(filling, range(len(least))))), offers.cost.any(axis=0)
+
+        def within(rate: float) -> Floats:
+            return np.minimum(filled, np.where(is_paid, rate, 1))
+
+        paid_rate = _highest(
+            lambda rate: limits.budget - (expect(within(rate)) * offers.cost).sum()
+        )
+        return cls(least, within(paid_rate) / least)
 
     def chances(self, offers: Offers) -> Floats:
-        """For one who takes part, control and each treatment they may have are equally likely."""
-        takes_part = np.clip(_stake(offers), self.least_stake, self.sure_stake) / self.sure_stake
+        """At the full chance, control and each treatment that one may have are equally likely."""
+        share = np.minimum((_stakes(offers) + self.least_stake) * self.rate, 1)
         arms = 1 + offers.is_allowed.sum(axis=1, keepdims=True)
-        return with_control_chance(takes_part * offers.is_allowed / arms)
+        return with_control_chance(share * offers.is_allowed / arms)
 
     def decide(self, limits: Limits, offers: Offers, draws: Draws) -> Integers:
         """Customers draw an arm, and are served in random order until a limit is reached."""
@@ -72,5 +86,14 @@ class Pilot:
         return np.column_stack([1 - treated.sum(axis=1), treated])
 
 
-def _stake(offers: Offers) -> Floats:
-    return (1 - offers.retention[:, :1]) * offers.lifetime_value
+def _stakes(offers: Offers) -> Floats:
+    """Value at risk, per unit of cost."""
+    at_risk = (1 - offers.retention) * offers.lifetime_value
+    return np.asarray(at_risk / np.where(offers.cost > 0, offers.cost, 1))
+
+
+def _highest(room: Callable[[float], float]) -> float:
+    """The highest rate, up to 1, that leaves room."""
+    if room(1) >= 0 or room(np.exp(_LEAST_LOG_RATE)) <= 0:
+        return float(room(1) >= 0)
+    return float(np.exp(optimize.brentq(lambda log: room(np.exp(log)), _LEAST_LOG_RATE, 0)))

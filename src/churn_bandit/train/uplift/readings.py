@@ -8,10 +8,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
+
+# In log-odds: seasons are taken to differ at least this much.
+_LEAST_SEASON_SD = 0.05
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Readings:
     """By period, X'WX and X'Wy of the comparisons with controls, and one further observation.
 
     A round keeps few controls, so that comparison is slow to show a change. Whether its customers
-    stayed more than was foreseen, by more than those left alone did, is far less noisy. It is not
+    stayed more than was foreseen, by more than the holdout did, is far less noisy. It is not
     randomised, so only how it moves from round to round counts.
     """
 
@@ -40,8 +46,8 @@ class Readings:
         shapes = np.column_stack([effect, slope, np.zeros(len(rows))])
         scaled, residual = shapes * outcome.precision[:, None], outcome.outcome - effect
 
-        foreseen = decisions.foreseen_retention[rows]
-        foreseen = foreseen + decisions.season[rows] * foreseen * (1 - foreseen)
+        season, season_sd = (one[rows] for one in _seasons(decisions))
+        foreseen = special.expit(special.logit(decisions.foreseen_retention[rows]) + season)
         excess = decisions.retained[rows] - foreseen - is_treated * effect
         design = np.column_stack([shapes[:, :2] * is_treated[:, None], slope])
         # Weighted by this, the excess is uncorrelated with the comparison.
@@ -51,7 +57,7 @@ class Readings:
             inside = period == one
             known = inside & ~np.isnan(foreseen)
             weight = chance[known] / chance[known].sum()
-            of_season = (weight * slope[known]) @ decisions.season_sd[rows[known]]
+            of_season = (weight * slope[known]) @ season_sd[known]
             return (
                 decisions.day[decisions.period == one].min(),
                 scaled[inside].T @ shapes[inside],
@@ -76,3 +82,12 @@ class Readings:
             self.grams + scaled[:, :, None] * self.design[:, None, :],
             self.moments + scaled * self.excess[:, None],
         )
+
+
+def _seasons(decisions: Decisions) -> tuple[Floats, Floats]:
+    """Each row's season and its sd, shrunk to the mean as far as noise explains their spread."""
+    season, noise = decisions.season, decisions.season_sd**2
+    rounds = pd.DataFrame({"season": season, "noise": noise}).groupby(decisions.day).first()
+    spread = np.fmax(rounds["season"].var() - rounds["noise"].mean(), 0) + _LEAST_SEASON_SD**2
+    kept, usual = spread / (spread + noise), rounds["season"].mean()
+    return usual + kept * (season - usual), np.sqrt(kept * noise)

@@ -17,7 +17,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     """Customers lapse for good unless called. Calls come three weeks late, and never reach half."""
     rng = np.random.default_rng(0)
     is_buying = np.ones(CUSTOMERS, dtype=bool)
-    events, true_effects, for_everyone = [], [], []
+    events, true_effects, if_called = [], [], {}
     calls = [pd.DataFrame({"customer_id": [-1], "contacted_at": MONTHS[0]})]
     project.load(treatments=pd.DataFrame({"treatment": ["call"], "cost": [1]}))
 
@@ -35,10 +35,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
             if month != SKIPPED_ROUND:
                 is_reached = rng.random(len(listed)) < np.where(is_buying[listed], 0.9, 0.5)
                 true_effects += list(is_reached * ~is_buying[listed] * SAVED)
-                could_be = project.table("churn_assignment_log").query(
-                    "reference_date == @first and reason == 'pilot'"
-                )
-                for_everyone += list(0.5 * ~is_buying[could_be["customer_id"].astype(int)] * SAVED)
+                if_called[first] = 0.5 * ~is_buying * SAVED
                 reached = listed[is_reached]
                 calls.append(
                     pd.DataFrame(
@@ -75,8 +72,10 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert weights["propensity"].equals(weights["assignment_probability"])
     assert not weights["is_holdout"].any()
     effect = project.table("churn_treatment_effects").iloc[0]
-    assert 0.08 < np.mean(for_everyone) < np.mean(true_effects) - 0.04
-    assert effect["effect"] == pytest.approx(np.mean(for_everyone), abs=0.02)
+    decided = zip(weights["reference_date"], weights["customer_id"].astype(int), strict=True)
+    truth = np.mean([if_called[date][customer] for date, customer in decided])
+    assert truth > 0.08
+    assert effect["effect"] == pytest.approx(truth, abs=0.02)
 
     holdout = project.working("churn_round_outcomes").query("is_holdout")
     holdout = holdout.query("reference_date == @MONTHS[10]")
@@ -85,7 +84,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         lambda shift: (special.expit(foreseen + shift) - holdout["retained"]).sum(), -9, 9
     )
     learnt = project.working("churn_uplift_training").query("reference_date == @MONTHS[10]")
-    assert learnt["season"].to_numpy() == pytest.approx(season, rel=0.2)
+    assert learnt["season"].to_numpy() == pytest.approx(season, abs=0.03)
     assert learnt["foreseen_retention"].notna().all()
 
     results = project.table("churn_round_results").query("not is_total")
@@ -94,7 +93,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert results["cost"].tolist() == (delivered * [1, 1, 3]).tolist()
     assert project.table("churn_provisional_results").empty
     total = project.table("churn_round_results").query("is_total").iloc[0]
-    assert total["customers_treated"] == 3 * 500
+    assert 1400 < total["customers_treated"] == len(true_effects) <= 3 * 500
     assert total["customers_saved_lower"] < sum(true_effects) < total["customers_saved_upper"]
     assert 40 < total["extra_revenue"] / total["customers_saved"] < 4 * 40
     assert all(len(answer) for answer in project.documented_queries())

@@ -33,7 +33,7 @@ holdout as (
         {{ churn_ratio(churn_limits().season_rows, 'count(*) over (partition by reference_date)') }}
             as sampling_rate
     from rounds
-    where reason = 'holdout' and retention_if_untreated is not null
+    where reason = 'holdout' and retention_if_untreated > 0 and retention_if_untreated < 1
 
 ),
 
@@ -81,32 +81,53 @@ outcomes as (
 
 ),
 
-shares as (
+bands as (
 
     select
         sampled.reference_date,
+        round(20 * ln(sampled.retention_if_untreated / (1 - sampled.retention_if_untreated))) / 20
+            as log_odds,
         count(*) as customers,
-        -- Half a customer either way keeps the odds finite.
-        (cast(sum(outcomes.retained) as double precision) + 0.5) / (count(*) + 1) as stayed,
-        (sum(sampled.retention_if_untreated) + 0.5) / (count(*) + 1) as foreseen,
-        avg(sampled.retention_if_untreated * (1 - sampled.retention_if_untreated)) as slope
+        sum(outcomes.retained) as stayers
     from sampled
     inner join outcomes
         on
             sampled.customer_id = outcomes.customer_id
             and sampled.reference_date = outcomes.reference_date
-    group by sampled.reference_date
+    group by 1, 2
+
+),
+
+shifted as (
+
+    select
+        bands.*,
+        shifts.hundredths,
+        1 / (1 + exp(-bands.log_odds - shifts.hundredths / 100.0)) as retention
+    from bands
+    cross join generate_series(-400, 400) as shifts (hundredths)
+
+),
+
+fits as (
+
+    select
+        reference_date,
+        hundredths,
+        sum(customers * retention * (1 - retention)) as information,
+        row_number() over (
+            partition by reference_date
+            order by abs(sum(stayers - customers * retention)), hundredths
+        ) as closeness
+    from shifted
+    group by reference_date, hundredths
 
 )
 
--- Each customer's log-odds move further than those of their mean. The figures are rounded, so that
--- the order of a sum cannot change a fit.
 select
     reference_date,
-    cast(
-        ln(stayed / (1 - stayed) * (1 - foreseen) / foreseen) * foreseen * (1 - foreseen) / slope
-        as decimal(12, 4)
-    ) as season,
-    cast(1 / sqrt(customers * slope) as decimal(12, 4)) as season_sd
-from shares
-where customers * slope >= 1
+    hundredths / 100.0 as season,
+    -- Rounded, so that the order of a sum cannot change a fit.
+    cast(1 / sqrt(information) as decimal(12, 3)) as season_sd
+from fits
+where closeness = 1 and information >= 1

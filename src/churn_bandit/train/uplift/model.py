@@ -110,10 +110,8 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
     (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
 
     def weigh_change(arm: int) -> Change:
-        past, outcome = (
-            Rows(decisions.matrix, out_of_fold, arm),
-            regression.pseudo_outcomes[arm - 1],
-        )
+        past = Rows(decisions.matrix, out_of_fold, arm)
+        outcome = regression.pseudo_outcomes[arm - 1]
         treated = outcome.rows[decisions.arm[outcome.rows] > 0]
         if len(np.unique(decisions.period[treated])) < 2:
             return Change()

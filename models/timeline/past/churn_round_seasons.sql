@@ -29,7 +29,7 @@ holdout as (
         customer_id,
         reference_date,
         starts_at,
-        retention_if_untreated,
+        round(20 * ln(retention_if_untreated / (1 - retention_if_untreated))) / 20 as log_odds,
         {{ churn_ratio(churn_limits().season_rows, 'count(*) over (partition by reference_date)') }}
             as sampling_rate
     from rounds
@@ -85,8 +85,7 @@ bands as (
 
     select
         sampled.reference_date,
-        round(20 * ln(sampled.retention_if_untreated / (1 - sampled.retention_if_untreated))) / 20
-            as log_odds,
+        sampled.log_odds,
         count(*) as customers,
         sum(outcomes.retained) as stayers
     from sampled
@@ -94,7 +93,7 @@ bands as (
         on
             sampled.customer_id = outcomes.customer_id
             and sampled.reference_date = outcomes.reference_date
-    group by 1, 2
+    group by sampled.reference_date, sampled.log_odds
 
 ),
 

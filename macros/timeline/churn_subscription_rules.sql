@@ -18,6 +18,12 @@
 {%- endmacro %}
 
 
+{# Other kinds of churn are no failure of a treatment. Dropping them would bias its effect. #}
+{% macro churn_retained(churn_kind) -%}
+    case when {{ churn_kind }} = 'deliberate' then 0 else 1 end
+{%- endmacro %}
+
+
 {# churn_churned, with the kind of each churn: that of the last lapse, and deliberate if unknown. #}
 {% macro churn_outcomes_of(customer_windows) %}
     with defined_outcomes as (

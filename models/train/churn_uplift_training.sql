@@ -51,8 +51,7 @@ select
     cast(seasons.season as double precision) as season,
     cast(seasons.season_sd as double precision) as season_sd,
     {{ churn_feature_columns(campaign_features) }}
-    -- Other kinds of churn are no failure of a treatment. Dropping them would bias its effect.
-    case when outcomes.churn_kind = 'deliberate' then 0 else 1 end as retained
+    {{ churn_retained('outcomes.churn_kind') }} as retained
 from decisions
 inner join outcomes on decisions.decision_id = outcomes.decision_id
 inner join features on decisions.decision_id = features.decision_id

@@ -68,7 +68,7 @@ outcomes as (
     select
         customer_id,
         reference_date,
-        case when churn_kind = 'deliberate' then 0 else 1 end as retained
+        {{ churn_retained('churn_kind') }} as retained
     from window_outcomes
     union all
     select

@@ -67,7 +67,7 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
     spread = _spread(programme)
     wished = Policy(reserve, best.prices, treated_share, lacking > 0, trial_rate, explorers, spread)
     if programme.learning_share == 1:
-        return wished
+        return replace(wished, spread=1)
 
     # The wider the draws, the more controls they leave by themselves.
     for_controls = _CONTROLS_SHARE * programme.learning_share * (1 - programme.learning_share)
@@ -78,8 +78,6 @@ def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Prog
 
 
 def _spread(programme: Programme) -> float:
-    if programme.learning_share == 1:
-        return 1
     # A customer draws in every round until one is lucky, so frequent rounds need narrower draws.
     pace = max(programme.rounds_per_cooldown / _USUAL_ROUNDS, 1)
     return float(max(programme.learning_share**_SPREAD_POWER / pace, _LEAST_SPREAD))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class Pilot:
 
         def expect(rate: Floats | float) -> Floats:
             """At a rate of 1, everyone has the full chance."""
-            return cls(least, rate / least).chances(offers)[:, 1:]
+            return _of_full_chance((stakes + least) * (rate / least), offers)
 
         def filling(column: int) -> float:
             return _highest(lambda rate: limits.capacity[column] - expect(rate)[:, column].sum())
@@ -55,35 +56,41 @@ class Pilot:
         return cls(least, within(paid_rate) / least)
 
     def chances(self, offers: Offers) -> Floats:
-        """At the full chance, control and each treatment that one may have are equally likely."""
-        share = np.minimum((_stakes(offers) + self.least_stake) * self.rate, 1)
-        arms = 1 + offers.is_allowed.sum(axis=1, keepdims=True)
-        return with_control_chance(share * offers.is_allowed / arms)
+        share = (_stakes(offers) + self.least_stake) * self.rate
+        return with_control_chance(_of_full_chance(share, offers))
 
     def decide(self, limits: Limits, offers: Offers, draws: Draws) -> Integers:
-        """Customers draw an arm, and are served in random order until a limit is reached."""
-        edges = self.chances(offers).cumsum(axis=1)[:, :-1]
-        drawn = (special.ndtr(draws.normal[:, :1]) > edges).sum(axis=1)
-        queue = np.argsort(draws.rank)
-        arm = np.empty(len(offers), dtype=np.intp)
-        arm[queue] = limits.admit(drawn[queue], offers.cost[queue])
-        return arm
+        return _serve(self.chances(offers), offers.cost, limits, draws)
 
     def arm_probabilities(
         self, offers: Offers, limits: Limits, given: Integers, seed: int
     ) -> Floats:
-        def replay(draws: Draws) -> Integers:
-            return self.decide(limits, offers, draws)
-
+        drawn = self.chances(offers)
+        replay = partial(_serve, drawn, offers.cost, limits)
         if len(offers) <= SMALL_ROUND:
             return count_replays(offers, given, replay, seed)
         # The queue is blind to who is in it, so all who draw a treatment have one chance of it.
-        rng, drawn = np.random.default_rng(seed), self.chances(offers)
+        rng = np.random.default_rng(seed)
         replays = int(np.clip(_REPLAYED_ROWS // len(offers), 2, 500))
         arms = [given, *(replay(Draws.fresh(offers, rng)) for _ in range(replays))]
         served = np.mean([np.bincount(arm, minlength=drawn.shape[1]) for arm in arms], axis=0)
         treated = (drawn * np.minimum(served / drawn.sum(axis=0).clip(min=1e-12), 1))[:, 1:]
         return np.column_stack([1 - treated.sum(axis=1), treated])
+
+
+def _of_full_chance(share: Floats, offers: Offers) -> Floats:
+    """At the full chance, control and each treatment that one may have are equally likely."""
+    arms = 1 + offers.is_allowed.sum(axis=1, keepdims=True)
+    return np.asarray(np.minimum(share, 1) * offers.is_allowed / arms)
+
+
+def _serve(chances: Floats, cost: Floats, limits: Limits, draws: Draws) -> Integers:
+    """Customers draw an arm, and are served in random order until a limit is reached."""
+    drawn = (special.ndtr(draws.normal[:, :1]) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    queue = np.argsort(draws.rank)
+    arm = np.empty(len(drawn), dtype=np.intp)
+    arm[queue] = limits.admit(drawn[queue], cost[queue])
+    return arm
 
 
 def _stakes(offers: Offers) -> Floats:
@@ -94,6 +101,8 @@ def _stakes(offers: Offers) -> Floats:
 
 def _highest(room: Callable[[float], float]) -> float:
     """The highest rate, up to 1, that leaves room."""
-    if room(1) >= 0 or room(np.exp(_LEAST_LOG_RATE)) <= 0:
-        return float(room(1) >= 0)
+    if room(1) >= 0:
+        return 1
+    if room(np.exp(_LEAST_LOG_RATE)) <= 0:
+        return 0
     return float(np.exp(optimize.brentq(lambda log: room(np.exp(log)), _LEAST_LOG_RATE, 0)))

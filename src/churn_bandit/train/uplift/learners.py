@@ -6,7 +6,8 @@ no fixed basis holds; the Bayesian layer decides how far to trust each.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy import optimize, special
@@ -108,15 +109,14 @@ class Learners:
 
     def out_of_fold(self, decisions: Decisions) -> Predictions:
         """For the decisions that they were fitted on."""
-        matrix = _with_rules(decisions.matrix, self.rules)
-        folds = assign_folds(decisions.customer, self.seed)
-        effects = _effects_by_fold(self.retention, self.effects, matrix, folds, self.eras)
-        return Predictions(self.retention_out_of_fold(decisions), effects - self.centres[folds])
+        rows = _Folded.of(decisions, self.rules, self.seed)
+        log_odds = rows.log_odds(self.retention)
+        effects = rows.effects(self.retention, self.effects, log_odds)
+        return Predictions(_blended(log_odds, self.blend), effects - self.centres[rows.folds])
 
     def retention_out_of_fold(self, decisions: Decisions) -> Floats:
-        dated = np.column_stack([_with_rules(decisions.matrix, self.rules), _eras(decisions)])
-        folds = assign_folds(decisions.customer, self.seed)
-        return _blended(_log_odds_by_fold(self.retention, dated, folds, decisions.arms), self.blend)
+        rows = _Folded.of(decisions, self.rules, self.seed)
+        return _blended(rows.log_odds(self.retention), self.blend)
 
     def predict(self, matrix: Floats) -> Predictions:
         """The folds' average, as of the latest era."""
@@ -128,31 +128,42 @@ class Learners:
         return Predictions(_blended(log_odds, self.blend), _effects(log_odds, effects) - centre)
 
 
-def _log_odds_by_fold(
-    retention: list[RetentionModel], dated: Floats, folds: Integers, arms: int
-) -> Floats:
-    return _by_fold(folds, dated, lambda k, x: retention[k].log_odds(x, arms))
+@dataclass(frozen=True)
+class _Folded:
+    """Training rows, each to be predicted by the models of the fold that has not seen it."""
 
+    matrix: Floats
+    eras: Floats
+    folds: Integers
+    arms: int
 
-def _effects_by_fold(
-    retention: list[RetentionModel],
-    effects: list[list[Any]],
-    matrix: Floats,
-    folds: Integers,
-    eras: int,
-) -> Floats:
-    """As of one era, or they would hide the breaks that are weighed later."""
-    latest = _log_odds_by_fold(retention, _in_latest_era(matrix, eras), folds, len(effects[0]) + 1)
-    return _effects(latest, _by_fold(folds, matrix, lambda k, x: _predict_effects(effects[k], x)))
+    @classmethod
+    def of(cls, decisions: Decisions, rules: list[Rule], seed: int) -> Self:
+        folds = assign_folds(decisions.customer, seed)
+        return cls(_with_rules(decisions.matrix, rules), _eras(decisions), folds, decisions.arms)
 
+    @cached_property
+    def dated(self) -> Floats:
+        return np.column_stack([self.matrix, self.eras])
 
-def _by_fold(
-    folds: Integers,
-    matrix: Floats,
-    predict: Callable[[int, Floats], Floats],
-) -> Floats:
-    parts = in_parallel(lambda fold: predict(fold, matrix[folds == fold]), range(folds.max() + 1))
-    return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
+    def log_odds(self, retention: list[RetentionModel], dated: Floats | None = None) -> Floats:
+        return self._by_fold(
+            self.dated if dated is None else dated, lambda k, x: retention[k].log_odds(x, self.arms)
+        )
+
+    def effects(
+        self, retention: list[RetentionModel], effects: list[list[Any]], log_odds: Floats
+    ) -> Floats:
+        """As of one era, or they would hide the breaks that are weighed later."""
+        if (eras := self.eras.shape[1]) > 1:
+            log_odds = self.log_odds(retention, _in_latest_era(self.matrix, eras))
+        r_learner = self._by_fold(self.matrix, lambda k, x: _predict_effects(effects[k], x))
+        return _effects(log_odds, r_learner)
+
+    def _by_fold(self, matrix: Floats, predict: Callable[[int, Floats], Floats]) -> Floats:
+        folds = self.folds
+        parts = in_parallel(lambda k: predict(k, matrix[folds == k]), range(folds.max() + 1))
+        return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
 
 
 def _predict_effects(models: list[Any], matrix: Floats) -> Floats:
@@ -174,8 +185,8 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
     """Return the learners, and their out-of-fold predictions for the training rows."""
     decisions = weighted.decisions
     rules = _retention_rules(decisions)
-    matrix, eras = _with_rules(decisions.matrix, rules), _eras(decisions)
-    dated, folds = np.column_stack([matrix, eras]), assign_folds(decisions.customer, seed)
+    folded = _Folded.of(decisions, rules, seed)
+    matrix, dated, folds = folded.matrix, folded.dated, folded.folds
     each_fold = range(folds.max() + 1)
 
     def fit_retention(fold: int) -> RetentionModel:
@@ -188,7 +199,7 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     retention = in_parallel(fit_retention, each_fold)
-    log_odds = _log_odds_by_fold(retention, dated, folds, decisions.arms)
+    log_odds = folded.log_odds(retention)
     blend = _blend(log_odds[np.arange(len(decisions)), decisions.arm], decisions.retained)
     expected = _blended(log_odds, blend)
     pseudo_outcomes = [
@@ -213,9 +224,9 @@ def fit_learners(weighted: WeightedDecisions, seed: int) -> tuple[Learners, Pred
         )
 
     effects = in_parallel(lambda k: [fit_effect(one, k) for one in pseudo_outcomes], each_fold)
-    uncentred = _effects_by_fold(retention, effects, matrix, folds, eras.shape[1])
+    uncentred = folded.effects(retention, effects, log_odds)
     centres = np.array([uncentred[folds == fold].mean(axis=0) for fold in each_fold])
-    learners = Learners(rules, retention, effects, blend, centres, eras.shape[1], seed)
+    learners = Learners(rules, retention, effects, blend, centres, folded.eras.shape[1], seed)
     return learners, Predictions(expected, uncentred - centres[folds])
 
 

@@ -18,6 +18,12 @@ def hillstrom(folder: Path) -> pd.DataFrame:
 
 
 @cache
+def acic(folder: Path, setting: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The covariates, and the organisers' treatment `z`, outcomes `y0`, `y1` and their means."""
+    return pd.read_csv(folder / "acic/x.csv"), pd.read_csv(folder / f"acic/zymu_{setting}.csv")
+
+
+@cache
 def retail_customers(folder: Path) -> pd.DataFrame:
     lines = pd.read_csv(folder / "online_retail.csv.gz", parse_dates=["InvoiceDate"])
     lines["amount"] = lines["Quantity"] * lines["UnitPrice"]

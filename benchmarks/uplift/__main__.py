@@ -1,6 +1,7 @@
 """Runs every method on every campaign, and prints the tables in docs/benchmarks.md."""
 
 import argparse
+import itertools
 import json
 import time
 import warnings
@@ -8,13 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from benchmarks.uplift import hillstrom
 from benchmarks.uplift.campaigns import catalogue
-from benchmarks.uplift.methods import METHODS, OURS, Task
+from benchmarks.uplift.methods import METHODS, OURS, TUNED, UNTUNED, Task
 from benchmarks.uplift.scoring import score
 from benchmarks.uplift.tables import print_tables
+from benchmarks.uplift.tuning import choose_capacity
 
 SLOW_PEER_SEEDS = {"econml_forest": 2, "econml_linear_dr": 3, "causalml_r": 3}
 TRIAL_SEEDS = 2
@@ -22,52 +25,59 @@ TRIALS = {
     "hillstrom_held_out": hillstrom.HeldOut,
     "hillstrom_observational": hillstrom.Observational,
 }
+QUICK = ["constant_log_odds", "rough", "small_and_wide", "stepwise", "acic_1", "acic_2", "acic_3"]
 
 
-def measure(name: str, seed: int, methods: list[str], data: Path, results: Path) -> None:
+def measure(name: str, seed: int, method: str, data: Path, results: Path) -> None:
     if name in TRIALS:
         trial = TRIALS[name](data, seed)
         task, grade = trial.task, trial.score
     else:
         campaign = catalogue(data)[name](np.random.default_rng(seed))
         task, grade = Task(campaign.past, campaign.future, seed), lambda e: score(e, campaign)
-    for method in methods:
-        started = time.perf_counter()
-        estimate = METHODS[method](task)
-        row = {"campaign": name, "seed": seed, "method": method}
-        row |= {"seconds": time.perf_counter() - started, **grade(estimate)}
-        (results / f"{name}.{seed}.{method}.json").write_text(json.dumps(row))
+    row, started = {"campaign": name, "seed": seed, "method": method}, time.perf_counter()
+    if method in TUNED:
+        # The search costs six fits, so a campaign's first seed chooses for the others.
+        earlier = [json.loads(one.read_text()) for one in results.glob(f"{name}.*.{method}.json")]
+        capacity = earlier[0]["capacity"] if earlier else choose_capacity(TUNED[method], task)
+        row["capacity"], estimate = capacity, TUNED[method](task, capacity)
+    else:
+        estimate = UNTUNED[method](task)
+    row |= {"seconds": time.perf_counter() - started, **grade(estimate)}
+    (results / f"{name}.{seed}.{method}.json").write_text(json.dumps(row))
+
+
+def play(name: str, options: argparse.Namespace) -> None:
+    warnings.simplefilter("ignore")
+    for seed, method in itertools.product(options.seeds, options.methods):
+        seeds = TRIAL_SEEDS if name in TRIALS else SLOW_PEER_SEEDS.get(method, np.inf)
+        # Peers' results are kept between runs; ours are always measured anew.
+        is_kept = method != OURS and (options.results / f"{name}.{seed}.{method}.json").exists()
+        if seed < seeds and not is_kept:
+            with threadpool_limits(1):
+                measure(name, seed, method, options.data, options.results)
+    print(name, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("data"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(10))
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--campaigns", nargs="+")
+    parser.add_argument("--quick", action="store_true", help="our model on seven campaigns, once")
     parser.add_argument("--results", type=Path, default=Path("target/bench-uplift"))
+    parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
-    for file in ("hillstrom.csv", "online_retail.csv.gz"):
+    if options.quick:
+        options.campaigns, options.seeds, options.methods = QUICK, [0], [OURS]
+        options.results /= "quick"
+    for file in ("acic", *([] if options.quick else ["hillstrom.csv", "online_retail.csv.gz"])):
         if not (options.data / file).exists():
-            parser.error(f"{options.data / file} is missing: docs/recipes.md says where to get it")
+            parser.error(f"{options.data / file} is missing: docs/benchmarks.md says where it is")
     options.results.mkdir(parents=True, exist_ok=True)
-    warnings.simplefilter("ignore")
-
-    for seed in options.seeds:
-        for name in [*catalogue(options.data), *TRIALS]:
-            # Peers' results are kept between runs; ours are always measured anew.
-            methods = [
-                method
-                for method in options.methods
-                if (
-                    method == OURS
-                    or not (options.results / f"{name}.{seed}.{method}.json").exists()
-                )
-                and seed < (TRIAL_SEEDS if name in TRIALS else SLOW_PEER_SEEDS.get(method, np.inf))
-            ]
-            if methods:
-                print(f"seed {seed}: {name}", flush=True)
-                with threadpool_limits(1):
-                    measure(name, seed, methods, options.data, options.results)
+    names = options.campaigns or [*catalogue(options.data), *TRIALS]
+    Parallel(options.jobs)(delayed(play)(name, options) for name in names)
     files = options.results.glob("*.json")
     print_tables(pd.DataFrame(json.loads(file.read_text()) for file in files))
 

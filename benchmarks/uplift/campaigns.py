@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, ndtr, softmax
 
 from benchmarks import public_data
 
 TEST_ROWS = 10_000
+ACIC_SETTINGS = range(1, 6)
 Array = np.ndarray
 
 
@@ -134,6 +135,13 @@ def rough(rng: np.random.Generator, rows: int = 3000) -> Campaign:
     return play(rng, features, retention, [0.6 * surface() - 0.4 * base], rows)
 
 
+def small_and_wide(rng: np.random.Generator, rows: int = 5000) -> Campaign:
+    features, x = customers(rng, rows, 60)
+    base = 0.8 + loyalty(x) + 0.15 * x[20:30].sum(axis=0) / 3
+    retention = [expit(base), expit(base + 0.3 + 0.3 * np.tanh(x[13]) - 0.15 * x[40])]
+    return play(rng, features, retention, [-0.4 * loyalty(x)], rows)
+
+
 def no_effect(rng: np.random.Generator, rows: int = 20_000) -> Campaign:
     features, x = customers(rng, rows)
     targeting = [-1.5 * loyalty(x) - 0.5, -1.0 * loyalty(x) + 1.0 * (x[1] > 0) - 1]
@@ -211,11 +219,25 @@ def causalml_generator(rng: np.random.Generator, rows: int = 20_000) -> Campaign
     return play(rng, shown, [frame[f"{name}_conversion_prob"] for name in names], [0, 0], rows)
 
 
+def acic(_: np.random.Generator, data: Path, setting: int, rows: int = 3800) -> Campaign:
+    """Simulated by the competition's organisers. Staying is an outcome above the median."""
+    features, drawn = public_data.acic(data, setting)
+    outcome = drawn["y1"].where(drawn["z"] == 1, drawn["y0"])
+    cut, noise = outcome.median(), (drawn["y0"] - drawn["mu0"]).std()
+    past = features.assign(
+        treatment=np.array(arm_names(2))[drawn["z"]], retained=(outcome > cut).astype(int)
+    )
+    retention = ndtr((drawn[["mu0", "mu1"]].to_numpy() - cut) / noise)
+    return Campaign(past[:rows], features[rows:].reset_index(drop=True), retention[rows:])
+
+
 @cache
 def catalogue(data: Path) -> dict[str, Callable[[np.random.Generator], Campaign]]:
     invented = [smooth, targeted, stepwise, constant_log_odds, additive, rough, no_effect]
-    invented += [rare_churn, split_94_6, recurring, causalml_generator]
+    invented += [small_and_wide, rare_churn, split_94_6, recurring, causalml_generator]
     on_real = [hillstrom_covariates, retail_covariates]
-    return {make.__name__: make for make in invented} | {
-        make.__name__: partial(make, data=data) for make in on_real
-    }
+    return (
+        {make.__name__: make for make in invented}
+        | {make.__name__: partial(make, data=data) for make in on_real}
+        | {f"acic_{one}": partial(acic, data=data, setting=one) for one in ACIC_SETTINGS}
+    )

@@ -23,6 +23,7 @@ class Estimate:
     mean: np.ndarray
     lower: np.ndarray | None = None
     upper: np.ndarray | None = None
+    sd: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,15 @@ class Task:
         pairs = self.chance[:, 1:] / (self.chance[:, 1:] + self.chance[:, :1])
         return dict(enumerate(pairs.T, start=1))
 
-    def boosting(self, classify: bool = False, is_gentle: bool = False) -> Any:
+    def boosting(self, classify: bool = False, is_gentle: bool = False, capacity: float = 1) -> Any:
         """Effects and propensities are weaker signals than outcomes, so they get gentler trees."""
         from lightgbm import LGBMClassifier, LGBMRegressor
 
         return (LGBMClassifier if classify else LGBMRegressor)(
-            n_estimators=100 if is_gentle else 150,
+            n_estimators=round(capacity * (100 if is_gentle else 150)),
             learning_rate=0.03 if is_gentle else 0.05,
             num_leaves=7 if is_gentle else 15,
-            min_child_samples=int(np.clip(len(self.past) / 100, 30, 200)),
+            min_child_samples=int(np.clip(len(self.past) / 100, 30, 200) / capacity),
             subsample=0.8,
             subsample_freq=1,
             n_jobs=self.cores,
@@ -82,7 +83,7 @@ def churn_bandit(task: Task) -> Estimate:
     posteriors = fit_uplift(weighted, task.seed).predict(task.future)
     wide = posteriors.pivot(columns="treatment")
     return Estimate(
-        *(wide[f"uplift_{part}"].to_numpy(float) for part in ("mean", "lower", "upper"))
+        *(wide[f"uplift_{part}"].to_numpy(float) for part in ("mean", "lower", "upper", "sd"))
     )
 
 
@@ -93,26 +94,26 @@ def _causalml(learner: Any, task: Task, **fit: Any) -> Any:
     return learner
 
 
-def causalml_s(task: Task) -> Estimate:
+def causalml_s(task: Task, capacity: float = 1) -> Estimate:
     from causalml.inference.meta import BaseSClassifier
 
-    learner = BaseSClassifier(task.boosting(classify=True), control_name=0)
+    learner = BaseSClassifier(task.boosting(classify=True, capacity=capacity), control_name=0)
     return Estimate(_causalml(learner, task).predict(task.new_matrix))
 
 
-def causalml_t(task: Task) -> Estimate:
+def causalml_t(task: Task, capacity: float = 1) -> Estimate:
     from causalml.inference.meta import BaseTClassifier
 
-    learner = BaseTClassifier(task.boosting(classify=True), control_name=0)
+    learner = BaseTClassifier(task.boosting(classify=True, capacity=capacity), control_name=0)
     return Estimate(_causalml(learner, task).predict(task.new_matrix))
 
 
-def causalml_x(task: Task) -> Estimate:
+def causalml_x(task: Task, capacity: float = 1) -> Estimate:
     from causalml.inference.meta import BaseXClassifier
 
     learner = BaseXClassifier(
         outcome_learner=task.boosting(classify=True),
-        effect_learner=task.boosting(is_gentle=True),
+        effect_learner=task.boosting(is_gentle=True, capacity=capacity),
         control_name=0,
     )
     model = task.boosting(classify=True, is_gentle=True).fit(
@@ -124,7 +125,7 @@ def causalml_x(task: Task) -> Estimate:
     return Estimate(fitted.predict(task.new_matrix, p=chance))
 
 
-def causalml_r(task: Task) -> Estimate:
+def causalml_r(task: Task, capacity: float = 1) -> Estimate:
     """One fit per treatment, so that the outcome model matches the pair's propensity."""
     from causalml.inference.meta import BaseRClassifier
 
@@ -133,7 +134,7 @@ def causalml_r(task: Task) -> Estimate:
         pair = np.isin(past.arm, [0, arm])
         learner = BaseRClassifier(
             outcome_learner=task.boosting(classify=True),
-            effect_learner=task.boosting(is_gentle=True),
+            effect_learner=task.boosting(is_gentle=True, capacity=capacity),
             control_name=0,
             n_fold=3,
             random_state=task.seed,
@@ -155,15 +156,15 @@ def _econml(learner: Any, task: Task) -> Estimate:
     learner.fit(past.retained, past.arm, X=past.matrix, groups=task.groups)
     arms = range(1, past.arms)
     inferred = [learner.effect_inference(task.new_matrix, T0=0, T1=arm) for arm in arms]
-    columns = [[one.point_estimate, *one.conf_int(alpha=0.1)] for one in inferred]
+    columns = [[one.point_estimate, *one.conf_int(alpha=0.1), one.stderr] for one in inferred]
     return Estimate(*np.transpose(columns, (1, 2, 0)))
 
 
-def econml_linear_dr(task: Task) -> Estimate:
+def econml_linear_dr(task: Task, capacity: float = 1) -> Estimate:
     from econml.dr import LinearDRLearner
 
     learner = LinearDRLearner(
-        model_regression=task.boosting(),
+        model_regression=task.boosting(capacity=capacity),
         model_propensity=task.boosting(classify=True, is_gentle=True),
         min_propensity=0.02,
         cv=3,
@@ -172,7 +173,7 @@ def econml_linear_dr(task: Task) -> Estimate:
     return _econml(learner, task)
 
 
-def econml_forest(task: Task, trees: int = 200) -> Estimate:
+def econml_forest(task: Task, capacity: float = 1, trees: int = 200) -> Estimate:
     from econml.dml import CausalForestDML
 
     learner = CausalForestDML(
@@ -180,7 +181,7 @@ def econml_forest(task: Task, trees: int = 200) -> Estimate:
         model_t=task.boosting(classify=True, is_gentle=True),
         discrete_treatment=True,
         n_estimators=trees,
-        min_samples_leaf=int(np.clip(len(task.past) / 300, 10, 100)),
+        min_samples_leaf=int(np.clip(len(task.past) / 300, 10, 100) / capacity),
         cv=3,
         n_jobs=task.cores,
         random_state=task.seed,
@@ -194,10 +195,10 @@ def transformed_outcome(task: Task) -> Estimate:
     return Estimate(model.predict(task.new_matrix))
 
 
-def churn_risk(task: Task) -> Estimate:
+def churn_risk(task: Task, capacity: float = 1) -> Estimate:
     """Shares each treatment's average effect out in proportion to the risk of churn."""
     past = task.decisions
-    model = task.boosting(classify=True).fit(
+    model = task.boosting(classify=True, capacity=capacity).fit(
         past.matrix[past.arm == 0], past.retained[past.arm == 0]
     )
     risk = model.predict_proba(task.new_matrix)[:, :1]
@@ -207,17 +208,20 @@ def churn_risk(task: Task) -> Estimate:
 
 
 OURS = "churn_bandit"
-METHODS: dict[str, Callable[[Task], Estimate]] = {
+# `capacity` scales the number of trees up, and the least size of a leaf down.
+TUNED: dict[str, Callable[[Task, float], Estimate]] = {
     method.__name__: method
     for method in (
-        churn_bandit,
         causalml_s,
         causalml_t,
         causalml_x,
         causalml_r,
         econml_linear_dr,
         econml_forest,
-        transformed_outcome,
         churn_risk,
     )
 }
+UNTUNED: dict[str, Callable[[Task], Estimate]] = {
+    method.__name__: method for method in (churn_bandit, transformed_outcome)
+}
+METHODS = [*UNTUNED, *TUNED]

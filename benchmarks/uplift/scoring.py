@@ -8,6 +8,7 @@ from churn_bandit.decide.allocation import Limits, allocate, of_arm
 
 COSTS = np.array([2.0, 4.0, 6.0])
 MEAN_VALUE = 200
+MISS_PENALTY = 2 / 0.1  # In the score of a 90% interval (Gneiting and Raftery, 2007).
 BUDGET_SHARE = 0.3  # Of what it would cost to treat everyone at the mean cost.
 
 
@@ -38,6 +39,9 @@ def score(estimate: Estimate, campaign: Campaign) -> dict[str, float]:
     if truth.any():
         scores["profit_share"] = profit(estimate.mean, campaign) / profit(truth, campaign)
     if estimate.lower is not None:
-        scores["coverage"] = float(np.mean((estimate.lower <= truth) & (truth <= estimate.upper)))
+        miss = np.abs(truth - truth.clip(estimate.lower, estimate.upper))
+        scores["coverage"] = float(np.mean(miss == 0))
         scores["width"] = float(np.mean(estimate.upper - estimate.lower))
+        scores["interval_score"] = scores["width"] + MISS_PENALTY * float(miss.mean())
+        scores["root_variance"] = float(np.sqrt(np.mean(estimate.sd**2)))
     return scores

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from benchmarks.uplift.methods import Estimate, Task
+from benchmarks.uplift.methods import Estimate, Task, econml_forest
 
 CAPACITIES = (1 / 3, 1, 3)
 
@@ -18,7 +18,8 @@ def choose_capacity(method: Callable[[Task, float], Estimate], task: Task) -> fl
     )
     residual, treatment_residual = past.retained - expected, (past.received - task.chance)[:, 1:]
     loss = np.zeros(len(CAPACITIES))
-    for train, test in folds.split(past.matrix, groups=task.groups):
+    splits = list(folds.split(past.matrix, groups=task.groups))
+    for train, test in splits[:1] if method is econml_forest else splits:  # A forest takes minutes.
         fold = Task(task.past.iloc[train], past.features.iloc[test], task.seed)
         for index, capacity in enumerate(CAPACITIES):
             explained = (treatment_residual[test] * method(fold, capacity).mean).sum(axis=1)

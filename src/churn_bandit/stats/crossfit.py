@@ -82,19 +82,20 @@ class AdditiveLogistic:
 
     @classmethod
     def fit(cls, matrix: Floats, target: Integers) -> Self:
-        spaced = matrix[:: max(1, len(matrix) // 2000)]
-        bends = np.array([len(np.unique(column)) >= _FEWEST_VALUES_TO_BEND for column in spaced.T])
-        model = ridge_logistic(10, max_iter=100, tol=3e-4)
-        return cls(model.fit(_bent(matrix, bends), target), bends)
-
-    def decision_function(self, matrix: Floats) -> Floats:
-        return self.model.decision_function(_bent(matrix, self.bends))
+        model, bends = ridge_logistic(10, max_iter=100, tol=3e-4), can_bend(matrix)
+        return cls(model.fit(bent(matrix, bends), target), bends)
 
     def predict_proba(self, matrix: Floats) -> Floats:
-        return self.model.predict_proba(_bent(matrix, self.bends))
+        return self.model.predict_proba(bent(matrix, self.bends))
 
 
-def _bent(matrix: Floats, bends: Mask) -> Floats:
+def can_bend(matrix: Floats) -> Mask:
+    spaced = matrix[:: max(1, len(matrix) // 2000)]
+    return np.array([len(np.unique(one)) >= _FEWEST_VALUES_TO_BEND for one in spaced.T], bool)
+
+
+def bent(matrix: Floats, bends: Mask) -> Floats:
+    """The columns, then two curves of each that bends."""
     nearest = splines.nearest(matrix[:, bends])
     curves = [
         (size * curve)[nearest] for size, curve in zip(_BEND_SIZES, splines.CURVES, strict=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from churn_bandit.stats.arrays import Floats, Mask
+from churn_bandit.stats.arrays import Floats
 
 # Marks a feature among the other columns of a warehouse table.
 FEATURE_PREFIX = "feature__"
@@ -149,13 +149,6 @@ class Encoder:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
-
-    @property
-    def is_continuous(self) -> Mask:
-        return np.array(
-            [isinstance(column, Curve) and len(column.knots) > 2 for column in self.columns],
-            dtype=bool,
-        )
 
     def transform(self, features: pd.DataFrame) -> Floats:
         matrix = np.empty((len(features), len(self.columns)))

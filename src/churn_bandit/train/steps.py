@@ -194,7 +194,7 @@ def measure_saves(
         weighted = read_weighted(past, fit.treatments, settings, **weights).since(fit.breaks)
         rows = measure_persistence(
             weighted,
-            fit.learners.retention_out_of_fold(weighted.decisions),
+            fit.learners.out_of_fold(weighted.decisions).retention,
             by_window(collect(revenue), past["decision_id"], valued.windows),
             valued.spend.predict(past, valued.windows),
             price_cuts=collect(arms.filter("is_price_cut"))["treatment"].tolist(),

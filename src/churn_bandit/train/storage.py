@@ -17,9 +17,8 @@ _loading = threading.Lock()
 _TRUSTED = [
     f"{module}.{name}"
     for module, names in {
-        "churn_bandit.stats.crossfit": ["AdditiveLogistic"],
         "churn_bandit.stats.encoding": ["Curve", "Encoder", "Indicator"],
-        "churn_bandit.stats.splines": ["Spline"],
+        "churn_bandit.stats.hierarchical": ["HierarchicalLogistic"],
         "churn_bandit.train.risk": ["Calibrated", "RiskFit"],
         "churn_bandit.train.spend": ["Ratio", "SpendFit"],
         "churn_bandit.train.value": ["ValueFit"],
@@ -27,9 +26,10 @@ _TRUSTED = [
         "churn_bandit.train.uplift.change": ["Change"],
         "churn_bandit.train.uplift.convergence": ["Convergence"],
         "churn_bandit.train.uplift.layer": ["Posterior"],
-        "churn_bandit.train.uplift.learners": ["Learners", "RetentionModel"],
+        "churn_bandit.train.uplift.learners": ["Fold", "Learners"],
         "churn_bandit.train.uplift.model": ["UpliftFit"],
         "churn_bandit.train.uplift.overlap": ["Overlap"],
+        "churn_bandit.train.uplift.retention": ["Logistic", "Trees"],
         "churn_bandit.train.uplift.rules": ["Factor", "Rule"],
         "churn_bandit.train.uplift.segments": ["Segments"],
         "sklearn.ensemble._hist_gradient_boosting.predictor": ["TreePredictor"],

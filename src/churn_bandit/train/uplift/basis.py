@@ -6,23 +6,22 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from churn_bandit.stats import splines
-from churn_bandit.stats.arrays import Floats, Mask
-from churn_bandit.train.uplift.learners import EFFECT_LEARNERS, Predictions
+from churn_bandit.stats.arrays import Floats
+from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Prior
 from churn_bandit.train.uplift.rules import Factor, Rule, Selection
 
 # Typical sizes in log-odds. Heavy tails let the data take any of them far higher or lower.
-_LEVEL, _LINE, _CURVE, _RULE = 0.2, 0.018, 0.01, 0.02
-# The typical weight on a learner's prediction.
-_LEARNER = 0.15
+_LEVEL, _LINE, _RULE = 0.2, 0.005, 0.012
+# The typical weight on the learners' effect.
+_LEARNER, LEARNER_TERM = 0.4, "learner"
+# In `Rows.matrix`.
+_CHURN_COLUMN, _EFFECT_COLUMN = -2, -1
 # Log spreads of the scales that a group of terms shares: over all treatments, and within one.
 _LEVEL_SPREADS, _LEARNER_SPREADS = (0.7, 0.9), (0.7, 0.5)
 _VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.6
 # Beyond this many columns, less is expected of each.
 _USUAL_COLUMNS = 12
-_CURVES_EACH = 3
-_CENTRING_ROWS = 5000
 _NEAR_CERTAIN = 1e-4
 
 
@@ -46,9 +45,9 @@ class Rows:
 
     @cached_property
     def matrix(self) -> Floats:
-        """The features and risk, then the chance of churn and each learner's effect."""
-        effects = self.learnt.effects[:, self.arm - 1].T
-        return np.vstack([with_risk(self.features, self.learnt).T, 1 - self.retention, effects]).T
+        """The features and risk, then the chance of churn and the learners' effect."""
+        effect = self.learnt.effect[:, self.arm - 1]
+        return np.vstack([with_risk(self.features, self.learnt).T, 1 - self.retention, effect]).T
 
 
 def with_risk(features: Floats, learnt: Predictions) -> Floats:
@@ -82,21 +81,17 @@ def prior_of(terms: list[Term]) -> Prior:
     return Prior(np.array([term.scale for term in terms]), np.array(loadings))
 
 
-def build_terms(
-    past: Rows, names: list[str], is_continuous: Mask, found: Selection, limit: int
-) -> list[Term]:
-    """About `limit` terms; where they do not all fit, the more relevant columns come first."""
-    terms = _level_terms(past) + _learner_terms(past)
+def build_terms(past: Rows, names: list[str], found: Selection, limit: int) -> list[Term]:
+    """About `limit` terms; where they do not all fit, the more relevant features come first."""
+    terms = [*_level_terms(past), _learner_term(past)]
     terms += [_rule_term(past, names, found, index) for index in range(len(found.rules))]
-    columns = np.argsort(-found.relevance[: len(is_continuous)], kind="stable").tolist()
+    columns = np.argsort(-found.relevance[: past.features.shape[1]], kind="stable").tolist()
     thinning = min(1.0, np.sqrt(_USUAL_COLUMNS / max(len(columns), 1)))
-    lines = columns[: max((limit - len(terms)) // 2, 2)]
-    terms += [_line(past, names, column, True, thinning) for column in lines]
-    for column in lines:
-        if len(terms) < limit:
-            terms.append(_line(past, names, column, False, thinning))
-            terms += _curves(past, names, column, thinning) if is_continuous[column] else []
-    return terms
+    return terms + [
+        _line(past, names, column, on_log_odds, thinning)
+        for column in columns[: max((limit - len(terms)) // 2, 1)]
+        for on_log_odds in (True, False)
+    ]
 
 
 def _shared(group: str, past: Rows, spreads: tuple[float, float]) -> dict[str, float]:
@@ -106,7 +101,7 @@ def _shared(group: str, past: Rows, spreads: tuple[float, float]) -> dict[str, f
 def _level_terms(past: Rows) -> list[Term]:
     """Three readings of "the same for everyone"."""
     slope, churn = past.slope.mean(), 1 - past.retention.mean()
-    of_churn = Rule(False, (Factor(-1 - len(EFFECT_LEARNERS)),))
+    of_churn = Rule(False, (Factor(_CHURN_COLUMN),))
     return [
         Term(name, rule, scale, _shared(name, past, _LEVEL_SPREADS), is_level=True)
         for name, rule, scale in [
@@ -117,11 +112,9 @@ def _level_terms(past: Rows) -> list[Term]:
     ]
 
 
-def _learner_terms(past: Rows) -> list[Term]:
-    return [
-        Term(name, Rule(False, (Factor(column),)), _LEARNER, _shared(name, past, _LEARNER_SPREADS))
-        for column, name in enumerate(EFFECT_LEARNERS, start=-len(EFFECT_LEARNERS))
-    ]
+def _learner_term(past: Rows) -> Term:
+    effect = Rule(False, (Factor(_EFFECT_COLUMN),))
+    return Term(LEARNER_TERM, effect, _LEARNER, _shared(LEARNER_TERM, past, _LEARNER_SPREADS))
 
 
 def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Term:
@@ -138,32 +131,12 @@ def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Te
     )
 
 
-def _of_column(past: Rows, column: int, family: str) -> dict[str, float]:
-    variation = _shared("variation", past, _VARIATION_SPREADS)
-    return variation | {family: _FAMILY_SPREAD} | _shared(f"column {column}", past, _COLUMN_SPREADS)
-
-
 def _line(past: Rows, names: list[str], column: int, on_log_odds: bool, thinning: float) -> Term:
     return Term(
         names[column] + (", log-odds" if on_log_odds else ""),
         Rule(on_log_odds, (Factor(column),)),
         _LINE * thinning * (1 if on_log_odds else past.slope.mean() / 2),
-        _of_column(past, column, "log-odds lines" if on_log_odds else "lines"),
+        _shared("variation", past, _VARIATION_SPREADS)
+        | {"log-odds lines" if on_log_odds else "lines": _FAMILY_SPREAD}
+        | _shared(f"column {column}", past, _COLUMN_SPREADS),
     )
-
-
-def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[Term]:
-    """Splines, each less its mean and its straight-line part. Less is expected of a wiggly one."""
-    values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
-    points = splines.nearest(values)
-
-    def curve(order: int, heights: Floats) -> Term:
-        bend = heights - np.polyval(np.polyfit(values, heights[points], 1), splines.GRID)
-        return Term(
-            f"{names[column]}, curve {order}",
-            Rule(True, (splines.Spline(column, bend),)),
-            _CURVE * thinning * 2 / (order + 1),
-            _of_column(past, column, "curves"),
-        )
-
-    return [curve(*one) for one in enumerate(splines.CURVES[:_CURVES_EACH], start=1)]

@@ -18,9 +18,6 @@ _TERMS = 420
 _MAX_TERMS_EACH = 160
 _TERMS_PER_RULE = 6
 _PROBE_ROWS = 2000
-# Where the fit found variation, it missed more: up to this share of the spread that it found, and
-# no more than this many coefficients per column, each too small to detect, could hide.
-_MISSED_SHARE, _MISSED_TERMS = 0.7, 1.5
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,6 @@ class Posterior:
     terms: list[Term]
     mean: Floats
     covariance: Floats
-    lack_of_fit: float  # a variance, per unit of slope
 
     def effect(self, rows: Rows) -> Floats:
         """A term at a time, for more rows than a basis could hold."""
@@ -62,7 +58,7 @@ class Regression:
             found = find_rules(
                 dictionary, matrix, past.slope, pseudo_outcomes[arm - 1], limit // _TERMS_PER_RULE
             )
-            return build_terms(past, [*encoder.names, "risk"], encoder.is_continuous, found, limit)
+            return build_terms(past, [*encoder.names, "risk"], found, limit)
 
         self.terms = in_parallel(choose_terms, arms)
         prior = prior_of([term for own in self.terms for term in own])
@@ -82,13 +78,7 @@ class Regression:
 
     def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:
         posteriors, start = [], 0
-        for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
+        for terms in self.terms:
             own = slice(start, start := start + len(terms))
-            variation = basis @ (mean[own] * [not term.is_level for term in terms])
-            missed = _MISSED_SHARE**2 * variation.var()
-            places = _MISSED_TERMS * rows.matrix.shape[1]
-            information = self.pseudo_outcomes[rows.arm - 1].precision.sum()
-            hidden = missed / (1 + missed * information / places)
-            lack_of_fit = hidden / rows.slope.mean()
-            posteriors.append(Posterior(terms, mean[own], covariance[own, own], lack_of_fit))
+            posteriors.append(Posterior(terms, mean[own], covariance[own, own]))
         return posteriors

@@ -15,7 +15,7 @@ from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.change import Change
 from churn_bandit.train.uplift.convergence import Convergence
 from churn_bandit.train.uplift.layer import Posterior, Regression
-from churn_bandit.train.uplift.learners import Learners, fit_learners
+from churn_bandit.train.uplift.learners import Learners
 from churn_bandit.train.uplift.overlap import Overlap
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from churn_bandit.train.uplift.readings import Readings
@@ -67,7 +67,7 @@ class UpliftFit:
         mean, doubt = change.apply(mean, rows.slope)
         missing = self.overlap.missing(rows.features, rows.arm)
         learnable = variance + doubt + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
-        sd = np.sqrt(learnable + posterior.lack_of_fit * rows.slope)
+        sd = np.sqrt(learnable)
         untreated = rows.learnt.retention[:, 0]
         mean = mean.clip(-untreated, 1 - untreated)
         return pd.DataFrame(
@@ -101,7 +101,7 @@ class UpliftFit:
 
 
 def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
-    learners, out_of_fold = fit_learners(weighted, seed)
+    learners, out_of_fold = Learners.fit(weighted, seed)
     decisions, regression = weighted.decisions, Regression(weighted, out_of_fold)
     jobs: list[Callable[[], Any]] = [
         lambda: regression.sample(seed),

@@ -10,7 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from churn_bandit.stats.arrays import Floats, Integers
-from churn_bandit.stats.splines import Spline
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome
 
 _BINS = 20
@@ -43,7 +42,7 @@ class Rule:
     """A product of factors, acting on the probability of staying or on its log-odds."""
 
     on_log_odds: bool
-    factors: tuple[Factor | Spline, ...] = ()
+    factors: tuple[Factor, ...] = ()
 
     def __call__(self, matrix: Floats, slope: Floats) -> Floats:
         values = slope if self.on_log_odds else np.ones(len(matrix))
@@ -227,8 +226,21 @@ def find_rules(
         support = by_column.max() - np.log(rivals * len(by_column))
         return float(support), parent, dictionary.blend(int(by_column.argmax()), weights)
 
+    last_support: dict[Rule, float] = {}
+
+    def best_proposal() -> tuple[float, Rule, Factor]:
+        """Support seldom rises as rules are added, so most parents need no second look."""
+        proposals = []
+        for parent in sorted(search.parents, key=lambda one: -last_support.get(one, np.inf)):
+            best = max((one[0] for one in proposals), default=-np.inf)
+            if best >= max(last_support.get(parent, np.inf), _LEAST_SUPPORT):
+                break
+            proposals.append(propose(parent))
+            last_support[parent] = proposals[-1][0]
+        return max(proposals, key=lambda one: one[0])
+
     while len(found.rules) < limit:
-        support, parent, factor = max(map(propose, search.parents), key=lambda one: one[0])
+        support, parent, factor = best_proposal()
         if support < _LEAST_SUPPORT:
             break
         if parent in standing:

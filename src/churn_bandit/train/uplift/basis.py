@@ -14,7 +14,7 @@ from churn_bandit.train.uplift.rules import Factor, Rule, Selection
 # Typical sizes in log-odds. Heavy tails let the data take any of them far higher or lower.
 _LEVEL, _LINE, _RULE = 0.2, 0.005, 0.012
 # The typical weight on the learners' effect.
-_LEARNER, LEARNER_TERM = 0.4, "learner"
+_LEARNER = 0.4
 # In `Rows.matrix`.
 _CHURN_COLUMN, _EFFECT_COLUMN = -2, -1
 # Log spreads of the scales that a group of terms shares: over all treatments, and within one.
@@ -114,7 +114,7 @@ def _level_terms(past: Rows) -> list[Term]:
 
 def _learner_term(past: Rows) -> Term:
     effect = Rule(False, (Factor(_EFFECT_COLUMN),))
-    return Term(LEARNER_TERM, effect, _LEARNER, _shared(LEARNER_TERM, past, _LEARNER_SPREADS))
+    return Term("learner", effect, _LEARNER, _shared("learner", past, _LEARNER_SPREADS))
 
 
 def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Term:

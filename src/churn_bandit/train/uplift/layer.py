@@ -27,6 +27,8 @@ class Posterior:
     terms: list[Term]
     mean: Floats
     covariance: Floats
+    # The share of the learners' pattern that the fit repeats, by any terms, and so of their error.
+    reliance: float
 
     def effect(self, rows: Rows) -> Floats:
         """A term at a time, for more rows than a basis could hold."""
@@ -34,9 +36,12 @@ class Posterior:
         return np.asarray(sum(mean * term(rows) for mean, term in terms))
 
     def at(self, rows: Rows) -> tuple[Floats, Floats]:
-        """The effect's mean and its variance, lack of fit aside."""
+        """The effect's mean, and the variance that the coefficients give it."""
         basis = evaluate(self.terms, rows)
         return basis @ self.mean, (basis @ self.covariance * basis).sum(axis=1)
+
+    def inherited_variance(self, rows: Rows) -> Floats:
+        return self.reliance**2 * rows.learnt.effect_variance[:, rows.arm - 1]
 
 
 class Regression:
@@ -78,7 +83,11 @@ class Regression:
 
     def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:
         posteriors, start = [], 0
-        for terms in self.terms:
+        for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
             own = slice(start, start := start + len(terms))
-            posteriors.append(Posterior(terms, mean[own], covariance[own, own]))
+            variation = basis @ (mean[own] * [not term.is_level for term in terms])
+            pattern = rows.learnt.effect[:, rows.arm - 1]
+            pattern = pattern - pattern.mean()
+            reliance = min(abs(variation @ pattern) / max(pattern @ pattern, 1e-12), 1.0)
+            posteriors.append(Posterior(terms, mean[own], covariance[own, own], reliance))
         return posteriors

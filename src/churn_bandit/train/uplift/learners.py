@@ -20,12 +20,10 @@ from churn_bandit.train.uplift.retention import Logistic, Trees, eras_of, shared
 
 @dataclass(frozen=True)
 class Predictions:
-    """`retention` is row by arm, and the others row by treatment. Effects are less their mean."""
-
-    retention: Floats
+    retention: Floats  # row, arm
+    # Row by treatment: the gap to control, less its mean, and the variance of its error.
     effect: Floats
     effect_variance: Floats
-    tree_effect: Floats
 
     def __getitem__(self, rows: Any) -> "Predictions":
         return Predictions(*(getattr(self, one.name)[rows] for one in fields(self)))
@@ -69,7 +67,7 @@ def _effect(log_odds: Floats) -> Floats:
 class Learners:
     folds: list[Fold]
     blend: Floats  # an intercept, then a weight for each model's log-odds
-    # By fold: the mean of each effect. It moves against that of the rows that the fold has not seen.
+    # Fold by treatment. A fold's mean effect moves against that of the rows it has not seen.
     centres: Floats
     eras: int
     seed: int
@@ -87,7 +85,7 @@ class Learners:
         own = outputs.log_odds[np.arange(len(decisions)), decisions.arm]
         eras = eras_of(decisions).shape[1]
         learners = cls(folds, _blend(own, decisions.retained), np.empty(0), eras, seed)
-        effects = learners._effects(outputs)
+        effects = _effect(learners._blended(outputs.latest_log_odds))
         learners = replace(learners, centres=np.array([effects[~one].mean(0) for one in trains]))
         return learners, learners._predictions(outputs, learners.centres[fold_of])
 
@@ -107,18 +105,15 @@ class Learners:
     def _blended(self, log_odds: Floats) -> Floats:
         return np.asarray(self.blend[0] + log_odds @ self.blend[1:])
 
-    def _effects(self, outputs: _Outputs) -> Floats:
-        """The blend's and the trees', as of one era, or they would hide a break."""
-        log_odds = outputs.latest_log_odds
-        return np.dstack([_effect(self._blended(log_odds)), _effect(log_odds[:, :, 1])])
-
     def _predictions(self, outputs: _Outputs, centres: Floats) -> Predictions:
-        effects = self._effects(outputs) - centres
+        """Effects are as of one era, or they would hide the breaks that are weighed later."""
+        latest, shares = outputs.latest_log_odds, self.blend[1:] / max(self.blend[1:].sum(), 1e-9)
+        within_logistic = (outputs.squared_effect - outputs.effect**2).clip(min=0)
+        between_models = shares.prod() * (_effect(latest[..., 0]) - _effect(latest[..., 1])) ** 2
         return Predictions(
             special.expit(self._blended(outputs.log_odds)),
-            effects[:, :, 0],
-            (outputs.squared_effect - outputs.effect**2).clip(min=0),
-            effects[:, :, 1],
+            _effect(self._blended(latest)) - centres,
+            within_logistic + between_models,
         )
 
 

@@ -67,7 +67,7 @@ class UpliftFit:
         mean, doubt = change.apply(mean, rows.slope)
         missing = self.overlap.missing(rows.features, rows.arm)
         learnable = variance + doubt + missing * ((_UNKNOWN_EFFECT * rows.slope) ** 2 + mean**2 / 2)
-        sd = np.sqrt(learnable)
+        sd = np.sqrt(learnable + posterior.inherited_variance(rows))
         untreated = rows.learnt.retention[:, 0]
         mean = mean.clip(-untreated, 1 - untreated)
         return pd.DataFrame(
@@ -76,8 +76,9 @@ class UpliftFit:
                 "uplift_mean": mean,
                 "uplift_sd": sd,
                 "learnable_sd": np.sqrt(learnable),
-                "uplift_lower": np.maximum(mean - Z90 * sd, -untreated),
-                "uplift_upper": np.minimum(mean + Z90 * sd, 1 - untreated),
+                # `untreated` is itself an estimate, so it does not bound the interval.
+                "uplift_lower": np.maximum(mean - Z90 * sd, -1),
+                "uplift_upper": np.minimum(mean + Z90 * sd, 1),
                 "probability_positive": special.ndtr(mean / sd),
                 "retention_if_untreated": untreated,
                 "has_overlap": missing < 0.5,

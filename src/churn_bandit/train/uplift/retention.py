@@ -91,6 +91,8 @@ class Logistic:
             _VARIANCES,
             seed,
         )
+        # The Bayesian layer has its own doubt about an arm's level, which must not count twice.
+        model.errors[:, 0] = model.errors[:, 0].mean(axis=1, keepdims=True)
         return cls(rules, bends, kept, centres, model)
 
     def design(self, matrix: Floats, eras: Floats) -> Floats:

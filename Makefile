@@ -40,7 +40,7 @@ lint: install
 
 # causalml's generator depends on the order of a set.
 bench-uplift: .venv-bench/.installed
-	PYTHONHASHSEED=0 .venv-bench/bin/python -m benchmarks.uplift --data $(DATA)
+	PYTHONHASHSEED=0 .venv-bench/bin/python -m benchmarks.uplift --data $(DATA) $(if $(QUICK),--quick)
 
 bench-loop: install
 	rm -rf target/bench-loop

@@ -7,6 +7,10 @@ import pandas as pd
 from scipy.special import expit
 
 from churn_bandit.simulation import simulate_marketplace
+from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.propensity import estimate_propensities
+from churn_bandit.train.uplift.model import fit_uplift
+from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
 CATALOGUE = pd.DataFrame({"treatment": ["email", "call", "discount"], "cost": [0.5, 12, 6]})
 
@@ -50,3 +54,12 @@ def campaign(rows=6000, seed=0, targeting=1.0, effect=0.12):
 
 
 FEATURES = ["risk", "fit", "region"]
+
+
+def weigh(past, features=FEATURES, treatments=()):
+    decisions = Decisions.from_frame(past, features, treatments)
+    return WeightedDecisions.of(decisions, estimate_propensities(decisions, 0))
+
+
+def fit(past, features=FEATURES, treatments=()):
+    return fit_uplift(weigh(past, features, treatments), 0)

@@ -24,6 +24,8 @@
     {% set source = churn_input_source(input, kinds) %}
     {% if source and definition.has_attributes and not as_given and not features %}
         {% set columns = churn_wanted_columns(input, churn_attributes(input, source, columns)) %}
+    {% elif source and input == 'observations' and var('churn_feature_columns', none) is none %}
+        {{ churn_refuse_unlisted_features(input, source, columns) }}
     {% endif %}
     {% set problems, present, conditions = [], [], ['false'] if flags.EMPTY or not source else [] %}
 
@@ -98,6 +100,20 @@
         }) %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+
+{# Without its features, a targeted campaign would pass for a trial. #}
+{% macro churn_refuse_unlisted_features(input, source, columns) %}
+    {% set taken = [] %}
+    {% for column in columns %}
+        {% do taken.extend(churn_find_columns(input, column, source)) %}
+    {% endfor %}
+    {% set others = source.types | reject('in', taken) | list %}
+    {% if others %}
+        {{ churn_fail('churn_feature_columns is not set: list the columns of ' ~ input ~ ' that were known before each '
+            ~ 'decision (it also has ' ~ others[:30] | join(', ') ~ '), or set it to [] for a plain A/B test.') }}
+    {% endif %}
 {% endmacro %}
 
 

@@ -90,10 +90,7 @@
             {{ churn_fail('churn_inputs has both observations and ' ~ name
                 ~ ': keep either the prepared table or the log.') }}
         {% endfor %}
-        {% if not settings.feature_columns %}
-            {{ churn_fail('churn_feature_columns is not set: list the columns of observations '
-                ~ 'that were known before each decision.') }}
-        {% elif settings.customer_attributes %}
+        {% if settings.customer_attributes %}
             {{ churn_fail('churn_customer_attributes applies to a log: add those columns to observations '
                 ~ 'and list them in churn_feature_columns.') }}
         {% endif %}

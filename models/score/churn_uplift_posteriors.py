@@ -7,5 +7,6 @@ def model(dbt: Any, session: Any) -> Any:
     return score_uplift(
         settings=dbt.ref("churn_bandit", "churn_score_settings"),
         fit=dbt.ref("churn_bandit", "churn_uplift_fit"),
+        risk_fit=dbt.ref("churn_bandit", "churn_risk_fit"),
         features=dbt.ref("churn_bandit", "churn_current_features"),
     )

@@ -28,7 +28,9 @@ models:
       - name: probability_positive
         description: Posterior probability that the treatment helps.
       - name: retention_if_untreated
-        description: The uplift model's own chance of staying without treatment.
+        description: >
+          One less churn_scores.churn_probability, moved only where a treatment's uplift would carry
+          it past 0 or 1.
       - name: has_overlap
         description: >
           False where customers like this one never, or always, got the treatment; the posterior is
@@ -38,6 +40,6 @@ models:
       - name: fit_id
         description: The stored fit that gave this row.
       - name: learnable_sd
-        description: The part of uplift_sd that more data would remove.
+        description: The part of uplift_sd that the next few rounds could remove.
       - name: treated_decisions
         description: How many customers given this treatment the fit learnt from.

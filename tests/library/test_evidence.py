@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import evidence
 from churn_bandit.evidence.drift import feature_drift
-from churn_bandit.evidence.effects import average_effect
+from churn_bandit.evidence.effects import average_effect, drivers
 from churn_bandit.evidence.gain_curves import gain_curve
 from churn_bandit.evidence.held_out import measure
 from churn_bandit.stats.intervals import Clusters
@@ -89,6 +89,19 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     scores = measure(replace(weighted, lower=np.zeros(2)), np.full((len(decisions), 2), [0.3, 0.5]))
     effect = average_effect(scores, Clusters(decisions.customer))["effect"][0]
     assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.9])
+def test_a_flag_that_drives_the_effect_has_a_gap_however_common_it_is(trial, share):
+    flag = 1 * (trial["fit"] > trial["fit"].quantile(1 - share))
+    rows = trial.assign(observed_uplift=trial["true_uplift"], uplift_mean=0.0, is_measured=True)
+    rows = rows.assign(is_treated=rows["arm"] == 1, is_control=rows["arm"] == 0, flag=flag)
+    decisions = Decisions.from_frame(rows, ["flag"])
+    found = drivers(rows, Clusters(decisions.customer), decisions.encoder, decisions.matrix).iloc[0]
+    assert found["high_side"] == "flag above 0"
+    assert found["effect_gap"] == pytest.approx(
+        rows.groupby("flag")["true_uplift"].mean().diff()[1]
+    )
 
 
 def test_drift_singles_out_the_feature_that_moved():

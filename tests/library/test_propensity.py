@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 
+from churn_bandit.errors import ChurnError
 from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.logged import check_logged
 from churn_bandit.train.propensity import estimate_propensities
 from tests.samples import FEATURES, campaign
 
@@ -46,3 +48,54 @@ def test_a_logged_probability_is_rescaled_by_the_sampling_of_controls():
     assert estimate_propensities(Decisions.from_frame(past, FEATURES), 0).received == pytest.approx(
         0.5
     )
+
+
+def logged(treated, as_treated, as_control, rows=3000, seed=0, **columns):
+    is_treated = np.random.default_rng(seed).random(rows) < treated
+    return pd.DataFrame({"treatment": np.where(is_treated, "email", "control")}).assign(
+        probability=np.where(is_treated, as_treated, as_control), retained=1, **columns
+    )
+
+
+def check(past):
+    decisions = Decisions.from_frame(past, [])
+    check_logged(decisions, estimate_propensities(decisions, 0).received, "control")
+
+
+@pytest.mark.parametrize(
+    ("past", "message"),
+    [
+        (logged(1 / 3, 0.2, 0.8), "got email have a mean probability of 0.20, but are 3.%"),
+        (logged(1 / 3, 0.2, np.nan), "got email"),
+        (logged(1 / 3, 0.5, 0.5), "got control"),
+        (logged(0.2, 0.2, 0.2), "got control"),
+        (logged(0.5, 0.9, 0.9), "above 0.5"),
+        (
+            pd.concat(
+                [
+                    logged(0.3, 0.5, 0.5, reference_date="2025-01-01"),
+                    logged(0.7, 0.5, 0.5, reference_date="2025-02-01"),
+                ]
+            ),
+            "got control from 2025-01-01",
+        ),
+    ],
+)
+def test_logged_probabilities_that_the_data_contradict_are_refused(past, message):
+    with pytest.raises(ChurnError, match=message):
+        check(past)
+
+
+def test_true_probabilities_pass_until_they_are_halved():
+    for seed in range(20):
+        chance = np.random.default_rng([seed, 1]).beta(0.5, 1 + seed, 3000).clip(1e-4, 0.999)
+        lasting = logged(0.3, 0.3, 0.7, 100, seed, customer_id=range(100))
+        sampled = logged(0.5, 0.1, 0.9, seed=seed, control_sampling_rate=1 / 9)
+        for past in (
+            logged(chance, chance, 1 - chance, seed=seed),
+            pd.concat([lasting] * 30),
+            sampled,
+        ):
+            check(past)
+    with pytest.raises(ChurnError):
+        check(sampled.assign(probability=sampled["probability"] / 2))

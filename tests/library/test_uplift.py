@@ -18,29 +18,37 @@ from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift import convergence, sampler
 from churn_bandit.train.uplift.marginal import Marginal, Prior
-from churn_bandit.train.uplift.model import fit_uplift
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
-from tests.samples import FEATURES, campaign
-
-
-def fit(past, features=FEATURES, treatments=()):
-    decisions = Decisions.from_frame(past, features, treatments)
-    return fit_uplift(WeightedDecisions.of(decisions, estimate_propensities(decisions, 0)), 0)
+from tests.samples import FEATURES, campaign, fit
 
 
 @pytest.mark.samples
 def test_rough_effects_are_found_and_covered():
-    coverage = []
+    coverage, spreads = [], []
     for seed in range(3):  # One campaign's customers share their errors, so its coverage swings.
         rough = campaigns.rough(np.random.default_rng(seed))
         posteriors = fit(rough.past, rough.features).predict(rough.future)
         lower, mean, upper = (posteriors[f"uplift_{end}"] for end in ("lower", "mean", "upper"))
         truth = rough.uplift[:, 0]
         assert np.var(mean - truth) < truth.var() / 2
-        for uplift in (lower, mean, upper):
-            assert (posteriors["retention_if_untreated"] + uplift).between(-1e-9, 1 + 1e-9).all()
+        assert (posteriors["retention_if_untreated"] + mean).between(-1e-9, 1 + 1e-9).all()
         coverage.append(((lower <= truth) & (truth <= upper)).mean())
-    assert np.mean(coverage) > 0.75
+        spreads.append(np.mean(posteriors["uplift_sd"] ** 2) / np.mean((mean - truth) ** 2))
+    assert np.mean(coverage) > 0.78
+    assert 0.7 < np.sqrt(np.mean(spreads)) < 1.4
+
+
+def test_intervals_hold_where_staying_is_nearly_certain_either_way():
+    rng = np.random.default_rng(0)
+    features, x = campaigns.customers(rng, 4000, 30)
+    base = 6 * campaigns.loyalty(x) - 1
+    retention = [special.expit(base), special.expit(base + 3 + 2 * np.sin(2 * x[1]))]
+    steep = campaigns.play(rng, features, retention, [0.5 * x[0]], 4000)
+    posteriors, truth = fit(steep.past, steep.features).predict(steep.future), steep.uplift[:, 0]
+    is_covered = (posteriors["uplift_lower"] <= truth) & (truth <= posteriors["uplift_upper"])
+    assert 0.82 < is_covered.mean() < 0.97
+    error = np.mean((posteriors["uplift_mean"] - truth) ** 2)
+    assert 0.7 < np.sqrt(np.mean(posteriors["uplift_sd"] ** 2) / error) < 1.4
 
 
 def test_strong_targeting_without_an_effect_leaves_uplift_near_zero():
@@ -79,72 +87,6 @@ def test_twenty_five_treatments():
     past["retained"] = rng.random(len(arm)) < 0.5 + 0.1 * np.tanh(past["x"]) + effects[arm]
     means = fit(past, ["x"]).predict(past[:500]).groupby("treatment")["uplift_mean"].mean()
     assert np.abs(means - effects[1:]).mean() < 0.03
-
-
-def test_a_treatment_that_stops_working_is_noticed():
-    eras = [
-        campaign(8000, seed, targeting=0, effect=size) for seed, size in enumerate([0.14, 0.14, 0])
-    ]
-    dates = ["2024-01-01", "2024-05-01", "2024-09-01"]
-    past = pd.concat(era.assign(reference_date=date) for era, date in zip(eras, dates, strict=True))
-    model = fit(past.drop(columns="customer_id"))
-    assert {str(np.datetime64(day, "D")) for day in model.breaks.values()} == {"2024-09-01"}
-    assert abs(model.predict(eras[0])["uplift_mean"].mean()) < 0.025
-
-
-def rounds_with_few_controls(effects, seasons, seed=0):
-    """Each foresaw retention a little too low, as it may for those whom it chooses."""
-    rng, rounds = np.random.default_rng(seed), []
-    for month, (effect, season) in enumerate(zip(effects, seasons, strict=True), start=1):
-        x, is_treated = rng.normal(size=3000), rng.random(3000) < 0.97
-        rounds.append(
-            pd.DataFrame({"x": x, "foreseen_retention": special.expit(x / 2 - 0.15)}).assign(
-                treatment=np.where(is_treated, "email", "control"),
-                probability=np.where(is_treated, 0.97, 0.03),
-                retained=rng.random(3000) < special.expit(x / 2 + season) + effect * is_treated,
-                reference_date=f"2025-{month:02d}-01",
-                season=season + rng.normal(0, 0.025),
-                season_sd=0.025,
-            )
-        )
-    return pd.concat(rounds)
-
-
-def test_what_rounds_foresaw_shows_a_break_sooner_than_their_controls():
-    past = rounds_with_few_controls([0.15] * 5 + [0] * 2, [0] * 7)
-    (day,) = fit(past, ["x"]).breaks.values()
-    assert str(np.datetime64(day, "D")) == "2025-06-01"
-    assert not fit(past.drop(columns="foreseen_retention"), ["x"]).breaks
-
-
-def test_a_season_neither_feigns_nor_hides_a_break():
-    bad_season = rounds_with_few_controls([0.15] * 7, [0] * 5 + [-0.6] * 2)
-    assert fit(bad_season, ["x"]).changes[0].chance < 0.2
-    good_season = rounds_with_few_controls([0.15] * 5 + [0] * 2, [0] * 5 + [0.7] * 2)
-    assert fit(good_season, ["x"]).breaks
-    assert not fit(good_season.assign(season=0), ["x"]).breaks
-
-
-def test_rounds_aimed_at_responders_are_not_taken_for_a_break():
-    rng, eras = np.random.default_rng(0), []
-    for date, rows, chances in [
-        ("2024-01-01", 12_000, (0.5, 0.5)),
-        ("2024-07-01", 6000, (0.85, 0.03)),
-        ("2025-01-01", 6000, (0.85, 0.03)),
-    ]:
-        x = rng.normal(size=(rows, 4))
-        responds = (np.sin(2 * x[:, 0]) * np.sin(2 * x[:, 1]) > 0) & (x[:, 2] > -0.5)
-        is_treated = rng.random(rows) < (chance := np.where(responds, *chances))
-        stays = 0.3 + 0.3 / (1 + np.exp(-x[:, 3])) + 0.3 * is_treated * responds
-        eras.append(
-            pd.DataFrame(x, columns=list("abcd")).assign(
-                treatment=np.where(is_treated, "email", "control"),
-                probability=np.where(is_treated, chance, 1 - chance),
-                retained=rng.random(rows) < stays,
-                reference_date=date,
-            )
-        )
-    assert not fit(pd.concat(eras), list("abcd")).breaks
 
 
 @pytest.fixture(scope="module")

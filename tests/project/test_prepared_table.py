@@ -59,3 +59,18 @@ def test_a_discount_is_not_offered_on_unknown_revenue(project):
     is_unknown = assigned["window_revenue"].isna()
     assert set(assigned.loc[is_unknown, "reason"]) == {"not eligible"}
     assert assigned.loc[~is_unknown, "priority"].count() > 100
+
+
+def test_a_plain_trial_gives_its_average_effect_unless_its_probabilities_are_wrong(project):
+    trial = campaign(3000, targeting=0)[["treatment", "retained"]]
+    project.load(observations=trial).run(default_value=100)
+    difference = trial.groupby("treatment")["retained"].mean().diff()["email"]
+    assert project.table("churn_treatment_effects")["effect"][0] == pytest.approx(
+        difference, abs=0.002
+    )
+    uplifts = project.table("churn_uplift_posteriors")["uplift_mean"]
+    assert uplifts.to_numpy() == pytest.approx(difference, abs=0.01)
+
+    project.load(observations=trial.assign(probability=0.3, opened=1))
+    message = project.refusal("+churn_uplift_fit", feature_columns=[])
+    assert "have a mean probability of 0.30, but are 5" in message

@@ -58,7 +58,7 @@ def drivers(
     is_measured, found = rows["is_measured"].to_numpy(), []
     for column, values in zip(encoder.columns, matrix.T, strict=True):
         edges, median = np.quantile(values, _DRIVER_QUANTILES), np.median(values)
-        cut = median if (values > median).any() else values[values < median].max(initial=median)
+        cut = median if (values > median).any() else values[values < median].max(initial=-np.inf)
         bins = np.searchsorted(np.append(np.unique(edges), np.inf), values) + (values > cut)
         sizes = np.bincount(bins)
         means = np.bincount(bins, predicted - predicted.mean()) / sizes.clip(min=1)

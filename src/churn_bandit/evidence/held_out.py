@@ -8,7 +8,7 @@ from churn_bandit.stats.crossfit import assign_folds
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.change import Change
-from churn_bandit.train.uplift.layer import Regression
+from churn_bandit.train.uplift.layer import Posterior, Regression
 from churn_bandit.train.uplift.model import UpliftFit
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from churn_bandit.train.uplift.segments import measures_segments
@@ -19,18 +19,22 @@ _LEAST_SAMPLING_RATE = 0.02
 
 def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
     """One row per decision and treatment, indexed by decision: the columns of `churn_held_out`."""
-    decisions, weighted, seed = weighted.decisions, weighted.since(fit.breaks), fit.learners.seed
+    decisions, seed = weighted.decisions, fit.learners.seed
     learnt, folds = fit.learners.out_of_fold(decisions), assign_folds(decisions.customer, seed)
 
     def predict(fold: int) -> pd.DataFrame:
         rows = folds == fold
+
+        def summarise(arm: int, posterior: Posterior) -> pd.DataFrame:
+            own, change = Rows(decisions.matrix[rows], learnt[rows], arm), fit.changes[arm - 1]
+            summary = fit.summarise(own, posterior, Change()).set_axis(np.flatnonzero(rows))
+            return summary.assign(
+                uplift_today=change.apply(summary["uplift_mean"].to_numpy(), own.slope)[0],
+                relevance=change.relevance(decisions.day[rows]),
+            )
+
         posteriors = Regression(weighted.among(~rows), learnt).at_mode()
-        return pd.concat(
-            fit.summarise(
-                Rows(decisions.matrix[rows], learnt[rows], arm), posterior, Change()
-            ).set_axis(np.flatnonzero(rows))
-            for arm, posterior in enumerate(posteriors, start=1)
-        )
+        return pd.concat(summarise(*one) for one in enumerate(posteriors, start=1))
 
     predicted = pd.concat(in_parallel(predict, np.unique(folds)))
     measured = measure(weighted, learnt.retention).assign(
@@ -40,10 +44,10 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
         predicted.rename_axis("row"), on=["row", "treatment"]
     )
     # Where history holds no fair comparison, the prediction stands in.
-    treated = held_out["retention_if_untreated"] + held_out["uplift_mean"]
+    treated = held_out["retention_if_untreated"] + held_out["uplift_today"]
     return held_out.assign(
         observed_uplift=held_out["observed_uplift"].where(
-            held_out["is_measured"], held_out["uplift_mean"]
+            held_out["is_measured"], held_out["uplift_today"]
         ),
         observed_retention=held_out["observed_retention"].where(held_out["is_measured"], treated),
     )

@@ -79,7 +79,8 @@ class Replay:
 
     @cached_property
     def posteriors(self) -> Posteriors:
-        return Posteriors.of(self.held_out, self.past["decision_id"], self.treatments)
+        today = self.held_out.assign(uplift_mean=self.held_out["uplift_today"])
+        return Posteriors.of(today, self.past["decision_id"], self.treatments)
 
     @cached_property
     def offers(self) -> Offers:
@@ -106,10 +107,13 @@ class Replay:
 
     @cached_property
     def _reach(self) -> Floats:
-        """A treatment is graded on the dates when it was on offer, which stand for all dates."""
+        """A treatment is graded on the dates when it was on offer, which stand for all dates.
+
+        Each counts by the chance that the effect has not changed since.
+        """
         is_offered = self._past_chance > 0
-        is_offered |= ~is_offered.any(axis=0)
-        return is_offered / np.average(is_offered, axis=0, weights=self.weight[:, 0])
+        counts = (is_offered | ~is_offered.any(axis=0)) * self.wide("relevance").clip(min=1e-9)
+        return np.asarray(counts / np.average(counts, axis=0, weights=self.weight[:, 0]))
 
     def ours(self, budget: float) -> Plan:
         """By the policy that today's round would have under this budget."""

@@ -51,7 +51,7 @@ _OUTCOME_KEY = ("reference_date", "customer_id")
         ["uplift_mean", "uplift_sd", "learnable_sd", "retention_if_untreated", "retained"], NUMBER
     ),
     **dict.fromkeys(["observed_uplift", "observed_retention", "past_chance"], NUMBER),
-    **dict.fromkeys(["decision_weight", "population_weight"], NUMBER),
+    **dict.fromkeys(["decision_weight", "population_weight", "uplift_today", "relevance"], NUMBER),
 )
 def predict_held_out(
     settings: Settings, fit: Relation, history: Relation, **weights: Relation
@@ -157,9 +157,8 @@ def diagnose_fits(
         )
         if arm in fit.breaks:
             date = np.datetime64(fit.breaks[arm], "D")
-            log.info(
-                note := f"the effect of {name} changed around {date}; it is graded from then on"
-            )
+            note = f"the effect of {name} changed around {date}, so its past average is out of date"
+            log.info(note)
             rows.append({"metric": "effect_changed", "treatment": name, "value": 1, "note": note})
     yield pd.DataFrame(rows).assign(stage="uplift")
 

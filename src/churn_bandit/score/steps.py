@@ -1,5 +1,8 @@
 """What the Python models in models/score call."""
 
+import pandas as pd
+
+from churn_bandit.score.retention import untreated_retention
 from churn_bandit.score.value import lifetime_values
 from churn_bandit.train import storage
 from churn_bandit.warehouse.settings import Settings
@@ -57,13 +60,18 @@ def value_customers(
     learnable_sd=NUMBER,
     treated_decisions=INTEGER,
 )
-def score_uplift(settings: Settings, fit: Relation, features: Relation) -> Frames:
+def score_uplift(
+    settings: Settings, fit: Relation, risk_fit: Relation, features: Relation
+) -> Frames:
     if (stored := collect(fit)).empty:
         return
-    uplift = storage.from_table(stored)
+    uplift, risk = storage.from_table(stored), storage.from_table(collect(risk_fit))
     for customers in batches(features):
-        yield (
-            uplift.predict(customers)
-            .join(customers[list(_CUSTOMER)])
-            .assign(fit_id=stored["fit_id"].iloc[0])
+        posteriors = uplift.predict(customers).join(customers[list(_CUSTOMER)])
+        churn_probability = pd.Series(risk.predict(customers), customers.index)
+        yield posteriors.assign(
+            retention_if_untreated=untreated_retention(
+                churn_probability, posteriors["uplift_mean"]
+            ),
+            fit_id=stored["fit_id"].iloc[0],
         )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from churn_bandit.stats import noise, splines
 from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
@@ -19,6 +20,8 @@ _STEPS_PER_UNIT = 16
 # Small, so that the ridge penalty holds the bends back more than the lines.
 _BEND_SIZES = [0.21, 0.14]
 _FEWEST_VALUES_TO_BEND = 5
+
+_pools = ThreadpoolController()
 
 
 def assign_folds(keys: Keys, seed: int) -> Integers:
@@ -62,15 +65,16 @@ def fit_boosting(
         model = learner(**defaults | settings | {"max_iter": 1}, random_state=seed)
         return model.fit(matrix, target)
     model = learner(**defaults | settings, early_stopping=True, random_state=seed)
-    model.fit(
-        matrix[~stops],
-        target[~stops],
-        sample_weight=None if weights is None else weights[~stops],
-        X_val=matrix[stops],
-        y_val=target[stops],
-        sample_weight_val=None if weights is None else weights[stops],
-    )
-    return model
+    # Its threads wait for each other at every split, which on a busy machine takes minutes.
+    with _pools.limit(limits=1, user_api="openmp"):
+        return model.fit(
+            matrix[~stops],
+            target[~stops],
+            sample_weight=None if weights is None else weights[~stops],
+            X_val=matrix[stops],
+            y_val=target[stops],
+            sample_weight_val=None if weights is None else weights[stops],
+        )
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,11 @@ def display_name(feature: str) -> str:
     return feature.removeprefix(FEATURE_PREFIX)
 
 
+def never_empty(matrix: Floats) -> Floats:
+    """scikit-learn needs a column even when no feature varies."""
+    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
+
+
 def _numbers(values: pd.Series) -> Floats:
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers.clip(-1e100, 1e100), np.nan)

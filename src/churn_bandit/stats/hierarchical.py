@@ -65,7 +65,11 @@ class HierarchicalLogistic:
 
     @classmethod
     def fit(
-        cls, by_arm: list[tuple[Floats, Integers, Floats]], groups: Integers, start: Floats, seed: int
+        cls,
+        by_arm: list[tuple[Floats, Integers, Floats]],
+        groups: Integers,
+        start: Floats,
+        seed: int,
     ) -> Self:
         """Each arm has a design, labels and weights. `groups` numbers the columns; `start` holds,
         by group, the variance expected of a shared coefficient and then that of a departure."""

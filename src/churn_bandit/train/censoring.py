@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
+from churn_bandit.stats.arrays import Floats, Integers, Keys
 from churn_bandit.stats.crossfit import fit_boosting
-from churn_bandit.stats.parallel import in_parallel
 
 _STAGES = 4
 _MAX_WEIGHT = 20.0
@@ -33,13 +32,10 @@ def left_alone_weights(history: pd.DataFrame, matrix: Floats, customer: Keys, se
     if is_contacted[sample].min() == is_contacted[sample].max():
         return is_left_alone.astype(float)
 
-    def fit_hazard(keep: Mask) -> Floats:
-        model = fit_boosting(
-            exposures[keep], is_contacted[keep], customer[row][keep], seed, learning_rate=0.2
-        )
-        return np.asarray(model.predict_proba(exposures)[:, 1])
-
-    [hazard] = in_parallel(fit_hazard, [sample])
+    model = fit_boosting(
+        exposures[sample], is_contacted[sample], customer[row][sample], seed, learning_rate=0.2
+    )
+    hazard = model.predict_proba(exposures)[:, 1]
     log_escape = np.bincount(row, np.log1p(-hazard.clip(max=0.999)), minlength=len(history))
     return np.where(is_left_alone, np.minimum(np.exp(-log_escape), _MAX_WEIGHT), 0.0)
 

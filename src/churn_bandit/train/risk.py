@@ -16,7 +16,7 @@ from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Keys, Mask
 from churn_bandit.stats.calibration import calibration_error
 from churn_bandit.stats.crossfit import fit_boosting, ridge_logistic
-from churn_bandit.stats.encoding import Encoder
+from churn_bandit.stats.encoding import Encoder, never_empty
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.censoring import left_alone_weights
 from churn_bandit.train.leaks import check_against_outcome
@@ -115,12 +115,7 @@ class RiskFit:
     calibrated: Calibrated
 
     def predict(self, features: pd.DataFrame) -> Floats:
-        return self.calibrated.predict(_with_constant(self.encoder.transform(features)))
-
-
-def _with_constant(matrix: Floats) -> Floats:
-    """scikit-learn needs a column even when no feature varies."""
-    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
+        return self.calibrated.predict(never_empty(self.encoder.transform(features)))
 
 
 def fit_risk(
@@ -131,7 +126,7 @@ def fit_risk(
     encoder = Encoder.fit(history[features], history["customer_id"])
     churned = history["churned"].to_numpy(np.intp)
     checks = check_against_outcome(encoder, history[features], churned, listed or {})
-    matrix = _with_constant(encoder.transform(history[features]))
+    matrix = never_empty(encoder.transform(history[features]))
     customer = noise.hash_ids(history["customer_id"])
     weights = left_alone_weights(history, matrix, customer, seed)
     left_alone = history[weights > 0]

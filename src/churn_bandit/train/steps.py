@@ -10,6 +10,7 @@ import pandas as pd
 from churn_bandit.stats.encoding import feature_names
 from churn_bandit.train import storage
 from churn_bandit.train.decisions import Decisions
+from churn_bandit.train.logged import check_logged
 from churn_bandit.train.persistence import measure_persistence, unmeasured
 from churn_bandit.train.propensity import Propensities, choose_bounds, estimate_propensities
 from churn_bandit.train.risk import fit_risk
@@ -87,6 +88,7 @@ def train_propensities(settings: Settings, history: Relation) -> Frames:
     log.info("fitting propensities on %s past decisions", f"{len(past):,}")
     decisions = to_decisions(past, settings, ())
     fitted = estimate_propensities(decisions, settings.seed)
+    check_logged(decisions, fitted.received, settings.control_treatment)
     for arm, name in enumerate([settings.control_treatment, *decisions.treatments]):
         yield past[["decision_id"]].assign(
             treatment=name,
@@ -191,7 +193,7 @@ def measure_saves(
     rows = unmeasured(valued.windows)
     if not (stored := collect(uplift)).empty:
         fit, past = storage.from_table(stored), read_history(history)
-        weighted = read_weighted(past, fit.treatments, settings, **weights).since(fit.breaks)
+        weighted = read_weighted(past, fit.treatments, settings, **weights)
         rows = measure_persistence(
             weighted,
             fit.learners.out_of_fold(weighted.decisions).retention,

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from churn_bandit.stats.arrays import Floats
+from churn_bandit.stats.arrays import Floats, Integers
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Prior
 from churn_bandit.train.uplift.rules import Factor, Rule, Selection
@@ -23,6 +23,7 @@ _VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.
 # Beyond this many columns, less is expected of each.
 _USUAL_COLUMNS = 12
 _NEAR_CERTAIN = 1e-4
+_WELL_TRIED = 500
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,25 @@ def prior_of(terms: list[Term]) -> Prior:
     keys = list(dict.fromkeys(key for term in terms for key in term.shrinks_with))
     loadings = [[term.shrinks_with.get(key, 0.0) for key in keys] for term in terms]
     return Prior(np.array([term.scale for term in terms]), np.array(loadings))
+
+
+def with_common_level(by_treatment: list[list[Term]], sizes: Integers) -> tuple[list[Term], Floats]:
+    """All terms, then a shift in log-odds that well-tried treatments have in common; and the matrix
+    that turns those coefficients into the treatments' own.
+
+    Without it, an effect that many treatments show would be put down to their controls' luck.
+    """
+    terms = [term for own in by_treatment for term in own]
+    is_well_tried = sizes >= _WELL_TRIED
+    shares = [
+        term.is_level and term.rule.on_log_odds and takes_part
+        for own, takes_part in zip(
+            by_treatment, is_well_tried & (is_well_tried.sum() > 1), strict=True
+        )
+        for term in own
+    ]
+    common = Term("common level", Rule(True), _LEVEL, {"common level": _LEVEL_SPREADS[0]})
+    return [*terms, common], np.column_stack([np.eye(len(terms)), shares])
 
 
 def build_terms(past: Rows, names: list[str], found: Selection, limit: int) -> list[Term]:

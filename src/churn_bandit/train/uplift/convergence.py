@@ -35,11 +35,8 @@ class Convergence:
     def of(cls, draws: Trace, bases: list[Floats]) -> Self:
         from arviz_stats.base import array_stats  # Slow to import, like bambi.
 
-        ends = np.cumsum([basis.shape[1] for basis in bases])[:-1]
-        by_treatment = zip(np.split(draws.coefficients, ends, axis=2), bases, strict=True)
-        effects = np.dstack(
-            [own @ basis[:: 1 + len(basis) // _PROBES].T for own, basis in by_treatment]
-        )
+        probes = np.vstack([basis[:: 1 + len(basis) // _PROBES] for basis in bases])
+        effects = draws.coefficients @ probes.T
         return cls(
             float(array_stats.rhat(effects, chain_axis=0, draw_axis=1).max()),
             float(array_stats.ess(effects, chain_axis=0, draw_axis=1).min()),
@@ -67,7 +64,7 @@ def sample_until_converged(
     bases: list[Floats],
     seed: int,
 ) -> tuple[Trace, Convergence]:
-    """`bases` holds each treatment's terms for some customers."""
+    """`bases` turns the coefficients into each treatment's effect on some customers."""
     for count, target_accept in ATTEMPTS:
         log.info("sampling %d terms with bambi, %d draws per chain", len(marginal.moment), count)
         draws = sample(marginal, seed, count, target_accept)

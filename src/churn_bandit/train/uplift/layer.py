@@ -6,7 +6,15 @@ import numpy as np
 
 from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.parallel import in_parallel
-from churn_bandit.train.uplift.basis import Rows, Term, build_terms, evaluate, prior_of, with_risk
+from churn_bandit.train.uplift.basis import (
+    Rows,
+    Term,
+    build_terms,
+    evaluate,
+    prior_of,
+    with_common_level,
+    with_risk,
+)
 from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Marginal
@@ -66,14 +74,17 @@ class Regression:
             return build_terms(past, [*encoder.names, "risk"], found, limit)
 
         self.terms = in_parallel(choose_terms, arms)
-        prior = prior_of([term for own in self.terms for term in own])
-        self.marginal = Marginal(*sufficient_statistics(weighted, learnt, self.terms), prior)
+        terms, to_terms = with_common_level(self.terms, weighted.decisions_by_arm[1:])
+        gram, moment = sufficient_statistics(weighted, learnt, self.terms)
+        self.marginal = Marginal(to_terms.T @ gram @ to_terms, moment @ to_terms, prior_of(terms))
         spaced = slice(None, None, 1 + len(decisions) // _PROBE_ROWS)
         self.probes = [Rows(decisions.matrix[spaced], learnt[spaced], arm) for arm in arms]
         self.bases = [evaluate(*own) for own in zip(self.terms, self.probes, strict=True)]
+        self.places = np.split(to_terms, np.cumsum(list(map(len, self.terms)))[:-1])
 
     def sample(self, seed: int) -> tuple[list[Posterior], Convergence]:
-        trace, convergence = sample_until_converged(self.marginal, self.bases, seed)
+        bases = [basis @ own for basis, own in zip(self.bases, self.places, strict=True)]
+        trace, convergence = sample_until_converged(self.marginal, bases, seed)
         coefficients = trace.coefficients.reshape(-1, len(self.marginal.moment))
         return self._split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
 
@@ -82,12 +93,20 @@ class Regression:
         return self._split(self.marginal.mode.mean, self.marginal.mode.covariance)
 
     def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:
-        posteriors, start = [], 0
-        for terms, basis, rows in zip(self.terms, self.bases, self.probes, strict=True):
-            own = slice(start, start := start + len(terms))
-            variation = basis @ (mean[own] * [not term.is_level for term in terms])
-            pattern = rows.learnt.effect[:, rows.arm - 1]
-            pattern = pattern - pattern.mean()
-            reliance = min(abs(variation @ pattern) / max(pattern @ pattern, 1e-12), 1.0)
-            posteriors.append(Posterior(terms, mean[own], covariance[own, own], reliance))
-        return posteriors
+        by_arm = zip(self.terms, self.places, self.bases, self.probes, strict=True)
+        return [
+            Posterior(
+                terms,
+                own @ mean,
+                own @ covariance @ own.T,
+                _reliance(terms, own @ mean, basis, rows),
+            )
+            for terms, own, basis, rows in by_arm
+        ]
+
+
+def _reliance(terms: list[Term], mean: Floats, basis: Floats, rows: Rows) -> float:
+    variation = basis @ (mean * [not term.is_level for term in terms])
+    pattern = rows.learnt.effect[:, rows.arm - 1]
+    pattern = pattern - pattern.mean()
+    return float(min(abs(variation @ pattern) / max(pattern @ pattern, 1e-12), 1))

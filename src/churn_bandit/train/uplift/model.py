@@ -12,6 +12,7 @@ from churn_bandit.stats.encoding import Encoder
 from churn_bandit.stats.intervals import Z90
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
+from churn_bandit.train.uplift.breaks import weigh_breaks
 from churn_bandit.train.uplift.change import Change
 from churn_bandit.train.uplift.convergence import Convergence
 from churn_bandit.train.uplift.layer import Posterior, Regression
@@ -110,14 +111,19 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
     ]
     (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
 
-    def weigh_change(arm: int) -> Change:
-        past = Rows(decisions.matrix, out_of_fold, arm)
-        outcome = regression.pseudo_outcomes[arm - 1]
-        treated = outcome.rows[decisions.arm[outcome.rows] > 0]
-        if len(np.unique(decisions.period[treated])) < 2:
-            return Change()
-        return Change.fit(Readings.of(weighted, outcome, past, posteriors[arm - 1].effect(past)))
+    def read(arm: int) -> Readings:
+        past, outcome = (
+            Rows(decisions.matrix, out_of_fold, arm),
+            regression.pseudo_outcomes[arm - 1],
+        )
+        return Readings.of(weighted, outcome, past, posteriors[arm - 1].effect(past))
 
+    tried = [
+        arm
+        for arm, outcome in enumerate(regression.pseudo_outcomes, start=1)
+        if decisions.arm[outcome.rows].any()
+    ]
+    changes = dict(zip(tried, weigh_breaks(in_parallel(read, tried)), strict=True))
     return UpliftFit(
         decisions.treatments,
         decisions.encoder,
@@ -126,6 +132,6 @@ def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
         overlap,
         segments,
         convergence,
-        in_parallel(weigh_change, range(1, decisions.arms)),
-        np.bincount(decisions.arm[weighted.weight > 0], minlength=decisions.arms)[1:].tolist(),
+        [changes.get(arm, Change()) for arm in range(1, decisions.arms)],
+        weighted.decisions_by_arm[1:].tolist(),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from churn_bandit.stats.arrays import Floats
 from churn_bandit.stats.crossfit import fit_boosting
+from churn_bandit.stats.encoding import never_empty
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 
@@ -28,7 +29,7 @@ class Overlap:
     def fit(cls, weighted: WeightedDecisions, seed: int) -> Self:
         decisions = weighted.decisions
         is_possible = weighted.chance > _NEVER * decisions.received.mean(axis=0)
-        counts = decisions.received[weighted.weight > 0].sum(axis=0)
+        counts = weighted.decisions_by_arm
 
         def fit_arm(arm: int) -> Any:
             if min(counts[0], counts[arm]) < _MIN_ARM_ROWS:
@@ -39,7 +40,7 @@ class Overlap:
             is_comparable = 1.0 * (is_possible[rows, 0] & is_possible[rows, arm])
             if np.ptp(is_comparable) == 0 or is_comparable.mean() > _NEARLY_ALL:
                 return float(is_comparable.max())
-            matrix, customers = decisions.matrix[rows], decisions.customer[rows]
+            matrix, customers = never_empty(decisions.matrix[rows]), decisions.customer[rows]
             return fit_boosting(
                 matrix, is_comparable, customers, seed, learning_rate=0.3, max_iter=30
             )
@@ -50,6 +51,8 @@ class Overlap:
         """From 0, where enough customers like these were comparable, to 1, where none were."""
         model = self.models[arm - 1]
         comparable = (
-            np.full(len(matrix), model) if isinstance(model, float) else model.predict(matrix)
+            np.full(len(matrix), model)
+            if isinstance(model, float)
+            else model.predict(never_empty(matrix))
         )
         return np.interp(comparable, _NONE_TO_ENOUGH, [1, 0])

@@ -61,14 +61,14 @@ class WeightedDecisions:
     def weight(self) -> Floats:
         return self.correction * self.discount
 
+    @property
+    def decisions_by_arm(self) -> Integers:
+        """Those that count."""
+        return np.bincount(self.decisions.arm[self.weight > 0], minlength=self.decisions.arms)
+
     def among(self, is_kept: Mask) -> "WeightedDecisions":
         """Give the other rows no weight, so that they can grade a fit."""
         return replace(self, correction=self.correction * is_kept)
-
-    def since(self, changes: dict[int, int]) -> "WeightedDecisions":
-        """Leave out each of these arms before its day."""
-        first_days = [changes.get(arm, -np.inf) for arm in range(self.decisions.arms)]
-        return self.restricted_to(self.decisions.day[:, None] >= first_days) if changes else self
 
     def restricted_to(self, is_kept: Mask) -> "WeightedDecisions":
         """Leave out some arms for some rows. The chances of the others are then conditional."""

@@ -4,7 +4,7 @@ A reading bears on three numbers: the multiples of that fit and of the slope by 
 differs, and the log-odds by which retention is foreseen wrongly for the kind of customer chosen.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,7 @@ class Readings:
     design: Floats
     excess: Floats
     variance: Floats
+    share_treated: float  # and so the share of a comparison's noise that comes from its controls
 
     @classmethod
     def of(
@@ -68,7 +69,15 @@ class Readings:
             )
 
         periods = map(read, np.unique(period[is_treated]))
-        return cls(*map(np.array, zip(*periods, strict=True)))
+        return cls(*map(np.array, zip(*periods, strict=True)), share_treated=is_treated.mean())
+
+    def less(self, explained: Floats) -> Self:
+        """Without what these three numbers, by period, account for."""
+        return replace(
+            self,
+            moments=self.moments - np.einsum("pij,pj->pi", self.grams, explained),
+            excess=self.excess - (self.design * explained).sum(axis=1),
+        )
 
     def pooled(self, wobble: float) -> tuple[float, Floats, Floats]:
         """Both kinds together, if the error of foresight varies this much between rounds.

@@ -51,7 +51,9 @@ def _search(decisions: Decisions, rows: Integers, limit: int, most_rows: int) ->
     target = working - decisions.received[rows] @ linear.coef_[0, matrix.shape[1] :]
     repeats = len(rows) / len(np.unique(decisions.customer[rows]))
     pseudo_outcome = PseudoOutcome(np.arange(len(rows)), target, variance / np.sqrt(repeats))
-    return find_rules(Dictionary.of(matrix), matrix, np.ones(len(rows)), pseudo_outcome, limit).rules
+    return find_rules(
+        Dictionary.of(matrix), matrix, np.ones(len(rows)), pseudo_outcome, limit
+    ).rules
 
 
 def _with_rules(matrix: Floats, rules: list[Rule]) -> Floats:

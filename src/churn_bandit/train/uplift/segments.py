@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Keys, Mask
-from churn_bandit.stats.encoding import Encoder
+from churn_bandit.stats.encoding import Encoder, never_empty
 from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.layer import Regression
 from churn_bandit.train.uplift.learners import Predictions
@@ -43,11 +43,12 @@ class Segments:
             tree = DecisionTreeRegressor(
                 max_depth=2, min_samples_leaf=_LEAST_SHARE, random_state=seed
             )
-            trees.append(tree.fit(decisions.matrix[spaced], uplift))
+            trees.append(tree.fit(never_empty(decisions.matrix[spaced]), uplift))
         return cls(trees, [_name_nodes(tree.tree_, decisions.encoder) for tree in trees])
 
     def of(self, matrix: Floats, arm: int) -> NDArray[np.object_]:
-        return np.array(self.names[arm - 1], dtype=object)[self.trees[arm - 1].apply(matrix)]
+        nodes = self.trees[arm - 1].apply(never_empty(matrix))
+        return np.array(self.names[arm - 1], dtype=object)[nodes]
 
 
 def _name_nodes(tree: Any, encoder: Encoder) -> list[str]:

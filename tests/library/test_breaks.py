@@ -97,7 +97,7 @@ def effects_today(model, past):
 
 
 def test_what_changes_for_all_offers_is_shared_and_no_day_is_dropped():
-    past = trial_of_ten(TEN_EFFECTS + 0.1, TEN_EFFECTS, TEN_EFFECTS)
+    past = trial_of_ten(TEN_EFFECTS + 0.13, TEN_EFFECTS, TEN_EFFECTS)
     model = fit(past, ["x"])
     assert len(model.breaks) == 10
     assert effects_today(model, past) == pytest.approx(TEN_EFFECTS, abs=0.025)

@@ -69,7 +69,7 @@ def check(past):
         (logged(1 / 3, 0.2, np.nan), "got email"),
         (logged(1 / 3, 0.5, 0.5), "got control"),
         (logged(0.2, 0.2, 0.2), "got control"),
-        (logged(0.5, 0.9, 0.9), "above 0.5"),
+        (logged(0.5, 0.9, 0.9), "the likelier choice"),
         (
             pd.concat(
                 [

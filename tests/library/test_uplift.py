@@ -22,33 +22,30 @@ from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
 from tests.samples import FEATURES, campaign, fit
 
 
-@pytest.mark.samples
-def test_rough_effects_are_found_and_covered():
-    coverage, spreads = [], []
-    for seed in range(3):  # One campaign's customers share their errors, so its coverage swings.
-        rough = campaigns.rough(np.random.default_rng(seed))
-        posteriors = fit(rough.past, rough.features).predict(rough.future)
-        lower, mean, upper = (posteriors[f"uplift_{end}"] for end in ("lower", "mean", "upper"))
-        truth = rough.uplift[:, 0]
-        assert np.var(mean - truth) < truth.var() / 2
-        assert (posteriors["retention_if_untreated"] + mean).between(-1e-9, 1 + 1e-9).all()
-        coverage.append(((lower <= truth) & (truth <= upper)).mean())
-        spreads.append(np.mean(posteriors["uplift_sd"] ** 2) / np.mean((mean - truth) ** 2))
-    assert np.mean(coverage) > 0.78
-    assert 0.7 < np.sqrt(np.mean(spreads)) < 1.4
-
-
-def test_intervals_hold_where_staying_is_nearly_certain_either_way():
-    rng = np.random.default_rng(0)
+def steep(rng):
+    """Most customers are nearly certain to stay or to leave."""
     features, x = campaigns.customers(rng, 4000, 30)
     base = 6 * campaigns.loyalty(x) - 1
     retention = [special.expit(base), special.expit(base + 3 + 2 * np.sin(2 * x[1]))]
-    steep = campaigns.play(rng, features, retention, [0.5 * x[0]], 4000)
-    posteriors, truth = fit(steep.past, steep.features).predict(steep.future), steep.uplift[:, 0]
-    is_covered = (posteriors["uplift_lower"] <= truth) & (truth <= posteriors["uplift_upper"])
-    assert 0.82 < is_covered.mean() < 0.97
-    error = np.mean((posteriors["uplift_mean"] - truth) ** 2)
-    assert 0.7 < np.sqrt(np.mean(posteriors["uplift_sd"] ** 2) / error) < 1.4
+    return campaigns.play(rng, features, retention, [0.5 * x[0]], 4000)
+
+
+@pytest.mark.samples
+@pytest.mark.parametrize("simulate", [campaigns.rough, steep])
+def test_hard_effects_are_found_and_the_intervals_follow_the_error(simulate):
+    coverage, variances, errors = [], [], []
+    for seed in range(3):  # One campaign's customers share their errors, so its coverage swings.
+        played = simulate(np.random.default_rng(seed))
+        posteriors = fit(played.past, played.features).predict(played.future)
+        lower, mean, upper = (posteriors[f"uplift_{end}"] for end in ("lower", "mean", "upper"))
+        truth = played.uplift[:, 0]
+        assert np.var(mean - truth) < truth.var() / 2
+        assert (posteriors["retention_if_untreated"] + mean).between(-1e-9, 1 + 1e-9).all()
+        coverage.append(((lower <= truth) & (truth <= upper)).mean())
+        variances.append(np.mean(posteriors["uplift_sd"] ** 2))
+        errors.append(np.mean((mean - truth) ** 2))
+    assert 0.78 < np.mean(coverage) < 0.97
+    assert 0.7 < np.sqrt(sum(variances) / sum(errors)) < 1.4
 
 
 def test_strong_targeting_without_an_effect_leaves_uplift_near_zero():

@@ -24,7 +24,7 @@ def check_logged(decisions: Decisions, received: Floats, control: str) -> None:
     kinds = {
         f"that got {name}": is_logged & (decisions.arm == arm)
         for arm, name in [*enumerate(decisions.treatments, start=1), (0, control)]
-    } | {"with a probability above 0.5": is_logged & (received > 0.5)}
+    } | {"logged as the likelier choice": is_logged & (received > _BEYOND_ROUNDING / 2)}
     dates = {"": was_open} | {
         f" from {np.datetime64(int(decisions.day[inside].min()), 'D')}": was_open & inside
         for inside in (decisions.period == one for one in np.unique(decisions.period))

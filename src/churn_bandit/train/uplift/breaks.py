@@ -70,7 +70,7 @@ class _Alone:
         breaks = [
             Change.on(day, means[wobble, index], covariances[wobble, index] - own[-1])
             for wobble, own in enumerate(covariances)
-            for index, day in enumerate(np.repeat(readings.days[1:], 2))
+            for index, day in enumerate(readings.days[1:].repeat(2).tolist())
         ]
         return cls(
             Change.mix(breaks, chances[:, :-1].ravel()),

@@ -32,7 +32,7 @@ class Change:
         days = np.array([day for one in changes for day in one.days], np.intp)
         chances = [weight * one.chances for weight, one in zip(weights, changes, strict=True)]
         days, index = np.unique(days, return_inverse=True)
-        chances_by_day = np.bincount(index, np.concatenate([[], *chances]))
+        chances_by_day = np.bincount(index, np.concatenate([[], *chances])).astype(float)
         return cls(mean, square - np.outer(mean, mean), days, chances_by_day)
 
     @property

@@ -106,7 +106,8 @@ class Regression:
 
 
 def _reliance(terms: list[Term], mean: Floats, basis: Floats, rows: Rows) -> float:
-    variation = basis @ (mean * [not term.is_level for term in terms])
+    """The fit's slope on what the learners see beyond an effect that is the same for everyone."""
+    levels = basis[:, [term.is_level for term in terms]]
     pattern = rows.learnt.effect[:, rows.arm - 1]
-    pattern = pattern - pattern.mean()
-    return float(min(abs(variation @ pattern) / max(pattern @ pattern, 1e-12), 1))
+    pattern = pattern - levels @ np.linalg.lstsq(levels, pattern)[0]
+    return float(min(abs(pattern @ basis @ mean) / max(pattern @ pattern, 1e-12), 1))

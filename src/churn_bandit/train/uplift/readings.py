@@ -29,13 +29,13 @@ class Readings:
     randomised, so only how it moves from round to round counts.
     """
 
+    share_treated: float  # and so the share of a comparison's noise that comes from its controls
     days: Integers
     grams: Floats
     moments: Floats
     design: Floats
     excess: Floats
     variance: Floats
-    share_treated: float  # and so the share of a comparison's noise that comes from its controls
 
     @classmethod
     def of(
@@ -69,7 +69,7 @@ class Readings:
             )
 
         periods = map(read, np.unique(period[is_treated]))
-        return cls(*map(np.array, zip(*periods, strict=True)), share_treated=is_treated.mean())
+        return cls(is_treated.mean(), *map(np.array, zip(*periods, strict=True)))
 
     def less(self, explained: Floats) -> Self:
         """Without what these three numbers, by period, account for."""

@@ -230,7 +230,7 @@ def find_rules(
 
     def best_proposal() -> tuple[float, Rule, Factor]:
         """Support seldom rises as rules are added, so most parents need no second look."""
-        proposals = []
+        proposals: list[tuple[float, Rule, Factor]] = []
         for parent in sorted(search.parents, key=lambda one: -last_support.get(one, np.inf)):
             best = max((one[0] for one in proposals), default=-np.inf)
             if best >= max(last_support.get(parent, np.inf), _LEAST_SUPPORT):

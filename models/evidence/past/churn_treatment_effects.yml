@@ -2,7 +2,7 @@ models:
   - name: churn_treatment_effects
     description: >
       One row per treatment: its average effect on staying, over the past decisions in which both it
-      and control had a real chance.
+      and control had a real chance. It is not adjusted for a later change in the effect.
     data_tests:
       - churn_grain:
           name: churn_treatment_effects_grain

@@ -21,6 +21,7 @@
         case when not is_control then 0 end as days_to_contact,
         0 as days_to_outcome,
         {{ churn_feature_columns(observations) }}
+        retained,
         1 - retained as churned
     from sampled
 
@@ -113,6 +114,7 @@
         interrupted.contact_date - settled.reference_date as days_to_contact,
         cast(settled.settled_at as date) - settled.reference_date as days_to_outcome,
         {{ churn_prefixed_features(features) }}
+        {{ churn_retained('settled.churn_kind') }} as retained,
         settled.churned
     from settled
     inner join {{ features.render() }} as features

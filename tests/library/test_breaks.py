@@ -123,3 +123,20 @@ def test_an_effect_that_many_offers_share_is_not_put_down_to_few_controls():
     past = trial_of_ten(np.full(10, 0.1), control_share=0.02, rows=20_000)
     rates = past.groupby(past["treatment"] != "control")["retained"].mean()
     assert effects_today(fit(past, ["x"]), past).mean() > 0.75 * (rates[True] - rates[False])
+
+
+def test_an_effect_that_many_small_offers_share_is_kept():
+    past = trial_of_ten(np.full(10, 0.12), rows=4000)
+    rates = past.groupby(past["treatment"] != "control")["retained"].mean()
+    assert effects_today(fit(past, ["x"]), past).mean() > 0.75 * (rates[True] - rates[False])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_break_is_not_hidden_in_each_dates_retention(seed):
+    rng, month = np.random.default_rng(seed), np.repeat([1, 3, 5, 7], 4000)
+    x, is_treated = rng.normal(size=len(month)), rng.random(len(month)) < 0.5
+    past = pd.DataFrame({"x": x, "treatment": np.where(is_treated, "email", "control")}).assign(
+        retained=rng.random(len(x)) < 0.55 + 0.05 * np.tanh(x) + 0.15 * is_treated * (month == 7),
+        reference_date=[f"2025-0{one}-01" for one in month],
+    )
+    assert fit(past, ["x"]).breaks

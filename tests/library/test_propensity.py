@@ -7,7 +7,7 @@ from churn_bandit.errors import ChurnError
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.logged import check_logged
 from churn_bandit.train.propensity import estimate_propensities
-from tests.samples import FEATURES, campaign
+from tests.samples import FEATURES, campaign, weigh
 
 
 def test_three_arms_are_recovered():
@@ -58,8 +58,8 @@ def logged(treated, as_treated, as_control, rows=3000, seed=0, **columns):
 
 
 def check(past):
-    decisions = Decisions.from_frame(past, [])
-    check_logged(decisions, estimate_propensities(decisions, 0).received, "control")
+    decisions = Decisions.from_frame(past, past.filter(["flag"]).columns)
+    check_logged(decisions, estimate_propensities(decisions, 0), "control")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,8 @@ def check(past):
         (logged(1 / 3, 0.5, 0.5), "got control"),
         (logged(0.2, 0.2, 0.2), "got control"),
         (logged(0.5, 0.9, 0.9), "the likelier choice"),
+        (logged(0.5, 1, 1), "Every logged probability is 1"),
+        (pd.concat([logged(0.8, 0.5, 0.5, flag=1), logged(0.2, 0.5, 0.5, flag=0)]), "features"),
         (
             pd.concat(
                 [
@@ -77,7 +79,7 @@ def check(past):
                     logged(0.7, 0.5, 0.5, reference_date="2025-02-01"),
                 ]
             ),
-            "got control from 2025-01-01",
+            "from 2025-02-01, decisions that got email",
         ),
     ],
 )
@@ -99,3 +101,7 @@ def test_true_probabilities_pass_until_they_are_halved():
             check(past)
     with pytest.raises(ChurnError):
         check(sampled.assign(probability=sampled["probability"] / 2))
+
+
+def test_a_probability_that_speaks_of_a_smaller_audience_gives_the_same_weights():
+    assert weigh(logged(0.2, 0.5, np.nan), []).correction == pytest.approx(1)

@@ -68,7 +68,7 @@ def score_uplift(
     uplift, risk = storage.from_table(stored), storage.from_table(collect(risk_fit))
     for customers in batches(features):
         posteriors = uplift.predict(customers).join(customers[list(_CUSTOMER)])
-        churn_probability = pd.Series(risk.predict(customers), customers.index)
+        churn_probability = pd.Series(risk.predict_deliberate(customers), customers.index)
         yield posteriors.assign(
             retention_if_untreated=untreated_retention(
                 churn_probability, posteriors["uplift_mean"]

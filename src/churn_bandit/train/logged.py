@@ -4,44 +4,56 @@ A decision drawn with probability p stands for (1 - p) / p others that went anot
 be more of those, since not everyone need have had the chance, but never fewer.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from churn_bandit.errors import ChurnError
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.train.decisions import UNDATED, Decisions
+from churn_bandit.train.propensity import Propensities
 
 # A mismatch must be beyond luck, in standard errors, and beyond rounding, as a ratio.
 _BEYOND_LUCK, _BEYOND_ROUNDING = 5, 1.1
+_REMEDY = (
+    "Give the chance of the treatment that each row received, among the rows in the table, or "
+    "remove the probability column to have it estimated."
+)
 
 
-def check_logged(decisions: Decisions, received: Floats, control: str) -> None:
-    """`received` is each row's chance of its arm, among the rows that were sampled."""
-    is_logged = ~np.isnan(decisions.logged)
-    was_open = ~decisions.is_issued & (decisions.logged != 1)
-    if not (is_logged & was_open).any():
+def check_logged(decisions: Decisions, propensities: Propensities, control: str) -> None:
+    is_logged, chance = ~np.isnan(decisions.logged) & ~decisions.is_issued, propensities.received
+    if not is_logged.any():
         return
-    kinds = {
-        f"that got {name}": is_logged & (decisions.arm == arm)
-        for arm, name in [*enumerate(decisions.treatments, start=1), (0, control)]
-    } | {"logged as the likelier choice": is_logged & (received > _BEYOND_ROUNDING / 2)}
-    dates = {"": was_open} | {
-        f" from {np.datetime64(int(decisions.day[inside].min()), 'D')}": was_open & inside
-        for inside in (decisions.period == one for one in np.unique(decisions.period))
-        if decisions.day[inside].min() != UNDATED
-    }
-    for when, rows in dates.items():
+    was_open = ~decisions.is_issued & (decisions.logged != 1)
+    if not was_open.any() and np.ptp(decisions.arm[is_logged]):
+        raise ChurnError(f"Every logged probability is 1, yet the treatments differ. {_REMEDY}")
+
+    def check(kind: str, is_of_kind: Mask, rows: Mask) -> None:
         customers = pd.factorize(decisions.customer[rows])[0]
-        for kind, is_of_kind in kinds.items():
-            if _is_too_many(is_of_kind[rows], received[rows], customers):
-                logged = decisions.logged[rows & is_of_kind].mean()
-                share = np.average(is_of_kind[rows], weights=_unsampled(decisions)[rows])
-                raise ChurnError(
-                    f"The logged probability does not match the data: decisions {kind}{when} have "
-                    f"a mean probability of {logged:.2f}, but are {share:.0%} of all decisions. "
-                    "Give the chance of the treatment that each row received, controls included, "
-                    "or remove the probability column to have it estimated."
-                )
+        if _is_too_many((is_logged & is_of_kind)[rows], chance[rows], customers):
+            logged = decisions.logged[rows & is_logged & is_of_kind].mean()
+            share = np.average(is_of_kind[rows], weights=_unsampled(decisions)[rows])
+            raise ChurnError(
+                f"The logged probability does not match the data: {kind} have a mean probability "
+                f"of {logged:.2f}, but are {share:.0%} of those left to chance. {_REMEDY}"
+            )
+
+    for arm, name in [*enumerate(decisions.treatments, start=1), (0, control)]:
+        for among, rows in _slices(decisions, propensities.by_arm[:, arm]):
+            check(f"{among}decisions that got {name}", decisions.arm == arm, rows & was_open)
+    check("decisions logged as the likelier choice", chance > _BEYOND_ROUNDING / 2, was_open)
+
+
+def _slices(decisions: Decisions, estimated: Floats) -> Iterator[tuple[str, Mask]]:
+    """Errors can cancel out between dates, or between kinds of customer."""
+    yield "", np.ones(len(decisions), bool)
+    for period in np.unique(decisions.period):
+        if (day := decisions.day[inside := decisions.period == period].min()) != UNDATED:
+            yield f"from {np.datetime64(int(day), 'D')}, ", inside
+    for edge in np.quantile(estimated, [0.5, 0.8, 0.95]):
+        yield "among customers whose features favour them, ", estimated >= edge
 
 
 def _unsampled(decisions: Decisions) -> Floats:

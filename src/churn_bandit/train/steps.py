@@ -88,7 +88,7 @@ def train_propensities(settings: Settings, history: Relation) -> Frames:
     log.info("fitting propensities on %s past decisions", f"{len(past):,}")
     decisions = to_decisions(past, settings, ())
     fitted = estimate_propensities(decisions, settings.seed)
-    check_logged(decisions, fitted.received, settings.control_treatment)
+    check_logged(decisions, fitted, settings.control_treatment)
     for arm, name in enumerate([settings.control_treatment, *decisions.treatments]):
         yield past[["decision_id"]].assign(
             treatment=name,

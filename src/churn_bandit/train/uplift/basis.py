@@ -23,7 +23,8 @@ _VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.
 # Beyond this many columns, less is expected of each.
 _USUAL_COLUMNS = 12
 _NEAR_CERTAIN = 1e-4
-_WELL_TRIED = 500
+# With this many decisions, a treatment takes half of the common level.
+_HALF_TRIED = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Rows:
     @cached_property
     def retention(self) -> Floats:
         """Midway between the arms, where a shift in log-odds is nearly a straight line."""
-        midway = self.learnt.retention[:, [0, self.arm]].mean(axis=1)
+        midway = self.learnt.latest_retention[:, [0, self.arm]].mean(axis=1)
         return midway.clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)
 
     @cached_property
@@ -53,7 +54,9 @@ class Rows:
 
 def with_risk(features: Floats, learnt: Predictions) -> Floats:
     """Risk is one more column that an effect may depend on."""
-    risk = -special.logit(learnt.retention.mean(axis=1).clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN))
+    risk = -special.logit(
+        learnt.latest_retention.mean(axis=1).clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)
+    )
     return np.asfortranarray(np.column_stack([features, risk]))
 
 
@@ -83,18 +86,15 @@ def prior_of(terms: list[Term]) -> Prior:
 
 
 def with_common_level(by_treatment: list[list[Term]], sizes: Integers) -> tuple[list[Term], Floats]:
-    """All terms, then a shift in log-odds that well-tried treatments have in common; and the matrix
+    """All terms, then a shift in log-odds that the tried treatments have in common; and the matrix
     that turns those coefficients into the treatments' own.
 
     Without it, an effect that many treatments show would be put down to their controls' luck.
     """
     terms = [term for own in by_treatment for term in own]
-    is_well_tried = sizes >= _WELL_TRIED
     shares = [
-        term.is_level and term.rule.on_log_odds and takes_part
-        for own, takes_part in zip(
-            by_treatment, is_well_tried & (is_well_tried.sum() > 1), strict=True
-        )
+        (term.is_level and term.rule.on_log_odds) * size / (size + _HALF_TRIED)
+        for own, size in zip(by_treatment, sizes, strict=True)
         for term in own
     ]
     common = Term("common level", Rule(True), _LEVEL, {"common level": _LEVEL_SPREADS[0]})

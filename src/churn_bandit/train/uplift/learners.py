@@ -20,7 +20,10 @@ from churn_bandit.train.uplift.retention import Logistic, Trees, eras_of, shared
 
 @dataclass(frozen=True)
 class Predictions:
+    """All but `retention` are as of the latest era, or the layer would hide a break in them."""
+
     retention: Floats  # row, arm
+    latest_retention: Floats
     # Row by treatment: the gap to control, less its mean, and the variance of its error.
     effect: Floats
     effect_variance: Floats
@@ -106,12 +109,12 @@ class Learners:
         return np.asarray(self.blend[0] + log_odds @ self.blend[1:])
 
     def _predictions(self, outputs: _Outputs, centres: Floats) -> Predictions:
-        """Effects are as of one era, or they would hide the breaks that are weighed later."""
         latest, shares = outputs.latest_log_odds, self.blend[1:] / max(self.blend[1:].sum(), 1e-9)
         within_logistic = (outputs.squared_effect - outputs.effect**2).clip(min=0)
         between_models = shares.prod() * (_effect(latest[..., 0]) - _effect(latest[..., 1])) ** 2
         return Predictions(
             special.expit(self._blended(outputs.log_odds)),
+            special.expit(self._blended(latest)),
             _effect(self._blended(latest)) - centres,
             within_logistic + between_models,
         )

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.train.decisions import UNDATED, Decisions
@@ -45,10 +46,15 @@ class WeightedDecisions:
         own = chance[np.arange(len(decisions)), decisions.arm]
         weights = propensities.weights(decisions) if weights is None else weights
         age = decisions.day.max() - decisions.day
+        correction = weights * np.where(decisions.is_issued, chance_of_inclusion(decisions), own)
+        # Probabilities that users log may speak of a smaller audience than the controls do.
+        is_given = is_logged & ~decisions.is_issued
+        given = pd.Series(correction[is_given]).groupby(decisions.arm[is_given])
+        correction[is_given] /= given.transform("mean").to_numpy().clip(min=1e-12)
         weighted = cls(
             decisions,
             chance,
-            correction=weights * np.where(decisions.is_issued, chance_of_inclusion(decisions), own),
+            correction,
             discount=np.where(decisions.day == UNDATED, 1.0, 0.5 ** (age / HALF_LIFE_DAYS)),
             lower=propensities.lower,
         )

@@ -100,7 +100,7 @@ def test_what_changes_for_all_offers_is_shared_and_no_day_is_dropped():
     past = trial_of_ten(TEN_EFFECTS + 0.13, TEN_EFFECTS, TEN_EFFECTS)
     model = fit(past, ["x"])
     assert len(model.breaks) == 10
-    assert effects_today(model, past) == pytest.approx(TEN_EFFECTS, abs=0.025)
+    assert np.sqrt(np.mean((effects_today(model, past) - TEN_EFFECTS) ** 2)) < 0.02
     for _, rows in hold_out(model, weigh(past, ["x"])).groupby("treatment"):
         effect = average_effect(rows, Clusters(rows.index)).iloc[0]
         assert effect["overlap_share"] == 1

@@ -44,11 +44,16 @@ def _print_accuracy(simulated: pd.DataFrame, means: pd.DataFrame) -> None:
     peers = errors.drop(columns=OURS)
     paired = peers.notna().mul(errors[OURS], axis=0).where(peers.notna())
     ratios = paired.groupby("campaign").mean() / peers.groupby("campaign").mean()
+    ratios = ratios.dropna(how="all")
+    best = ratios.idxmax(axis=1)
     profit = means["profit_share"].unstack()
     accuracy = pd.DataFrame(
         {
             "ordinary signal": is_ordinary.map({True: "yes", False: ""}),
-            "best peer": ratios.idxmax(axis=1),
+            "best peer": best,
+            "its root PEHE": {
+                name: 100 * peers.loc[name, one].mean() for name, one in best.items()
+            },
             "ratio to it": ratios.max(axis=1),
             "share of oracle's profit": profit[OURS],
             "best peer's share": profit.drop(columns=OURS).max(axis=1),

@@ -1,5 +1,7 @@
 """Natural cubic splines for a column of about unit spread."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import interpolate, special
 
@@ -23,3 +25,14 @@ def nearest(values: Floats) -> Integers:
     """The nearest point of GRID: far quicker than interpolating."""
     steps = (values - GRID[0]) / (GRID[1] - GRID[0])
     return (steps + 0.5).clip(0, len(GRID) - 1).astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    """A curve of one column, by its heights on GRID."""
+
+    column: int
+    heights: Floats
+
+    def __call__(self, matrix: Floats) -> Floats:
+        return self.heights[nearest(matrix[:, self.column])]

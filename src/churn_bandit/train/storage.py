@@ -19,6 +19,7 @@ _TRUSTED = [
     for module, names in {
         "churn_bandit.stats.encoding": ["Curve", "Encoder", "Indicator"],
         "churn_bandit.stats.hierarchical": ["HierarchicalLogistic"],
+        "churn_bandit.stats.splines": ["Spline"],
         "churn_bandit.train.risk": ["Calibrated", "RiskFit"],
         "churn_bandit.train.spend": ["Ratio", "SpendFit"],
         "churn_bandit.train.value": ["ValueFit"],

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from churn_bandit.stats import splines
 from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.stats.crossfit import can_bend
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Prior
 from churn_bandit.train.uplift.rules import Factor, Rule, Selection
 
 # Typical sizes in log-odds. Heavy tails let the data take any of them far higher or lower.
-_LEVEL, _LINE, _RULE = 0.2, 0.005, 0.012
+_LEVEL, _LINE, _CURVE, _RULE = 0.2, 0.01, 0.02, 0.012
 # The typical weight on the learners' effect.
 _LEARNER = 0.4
 # In `Rows.matrix`.
@@ -22,6 +24,8 @@ _LEVEL_SPREADS, _LEARNER_SPREADS = (0.7, 0.9), (0.7, 0.5)
 _VARIATION_SPREADS, _COLUMN_SPREADS, _FAMILY_SPREAD = (0.8, 0.7), (0.6, 0.8), 0.6
 # Beyond this many columns, less is expected of each.
 _USUAL_COLUMNS = 12
+_CURVES_EACH = 2
+_CENTRING_ROWS = 5000
 _NEAR_CERTAIN = 1e-4
 # With this many decisions, a treatment takes half of the common level.
 _HALF_TRIED = 30
@@ -106,12 +110,17 @@ def build_terms(past: Rows, names: list[str], found: Selection, limit: int) -> l
     terms = [*_level_terms(past), _learner_term(past)]
     terms += [_rule_term(past, names, found, index) for index in range(len(found.rules))]
     columns = np.argsort(-found.relevance[: past.features.shape[1]], kind="stable").tolist()
-    thinning = min(1.0, np.sqrt(_USUAL_COLUMNS / max(len(columns), 1)))
-    return terms + [
+    thinning = min(1.0, _USUAL_COLUMNS / max(len(columns), 1))
+    terms += [
         _line(past, names, column, on_log_odds, thinning)
         for column in columns[: max((limit - len(terms)) // 2, 1)]
         for on_log_odds in (True, False)
     ]
+    # All or none: curves chosen for their showing would overstate how much the rest can bend.
+    bending = np.flatnonzero(can_bend(past.features)).tolist()
+    if len(terms) + _CURVES_EACH * len(bending) <= limit:
+        terms += [curve for column in bending for curve in _curves(past, names, column, thinning)]
+    return terms
 
 
 def _shared(group: str, past: Rows, spreads: tuple[float, float]) -> dict[str, float]:
@@ -151,12 +160,32 @@ def _rule_term(past: Rows, names: list[str], found: Selection, index: int) -> Te
     )
 
 
+def _of_column(past: Rows, column: int, family: str) -> dict[str, float]:
+    variation = _shared("variation", past, _VARIATION_SPREADS)
+    return variation | {family: _FAMILY_SPREAD} | _shared(f"column {column}", past, _COLUMN_SPREADS)
+
+
 def _line(past: Rows, names: list[str], column: int, on_log_odds: bool, thinning: float) -> Term:
     return Term(
         names[column] + (", log-odds" if on_log_odds else ""),
         Rule(on_log_odds, (Factor(column),)),
         _LINE * thinning * (1 if on_log_odds else past.slope.mean() / 2),
-        _shared("variation", past, _VARIATION_SPREADS)
-        | {"log-odds lines" if on_log_odds else "lines": _FAMILY_SPREAD}
-        | _shared(f"column {column}", past, _COLUMN_SPREADS),
+        _of_column(past, column, "log-odds lines" if on_log_odds else "lines"),
     )
+
+
+def _curves(past: Rows, names: list[str], column: int, thinning: float) -> list[Term]:
+    """Splines, each less its mean and its straight-line part. Less is expected of a wiggly one."""
+    values = past.matrix[:: 1 + len(past.matrix) // _CENTRING_ROWS, column]
+    points = splines.nearest(values)
+
+    def curve(order: int, heights: Floats) -> Term:
+        bend = heights - np.polyval(np.polyfit(values, heights[points], 1), splines.GRID)
+        return Term(
+            f"{names[column]}, curve {order}",
+            Rule(True, (splines.Spline(column, bend),)),
+            _CURVE * thinning * 2 / (order + 1),
+            _of_column(past, column, "curves"),
+        )
+
+    return [curve(*one) for one in enumerate(splines.CURVES[:_CURVES_EACH], start=1)]

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.stats.splines import Spline
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome
 
 _BINS = 20
@@ -42,7 +43,7 @@ class Rule:
     """A product of factors, acting on the probability of staying or on its log-odds."""
 
     on_log_odds: bool
-    factors: tuple[Factor, ...] = ()
+    factors: tuple[Factor | Spline, ...] = ()
 
     def __call__(self, matrix: Floats, slope: Floats) -> Floats:
         values = slope if self.on_log_odds else np.ones(len(matrix))

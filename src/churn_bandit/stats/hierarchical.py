@@ -34,7 +34,7 @@ class _Gaussian:
 
     @classmethod
     def of(cls, grams: Floats, moments: Floats, prior: Floats) -> Self:
-        own: Floats = np.linalg.inv(grams + np.eye(prior.shape[1]) / prior[1:, None])
+        own = np.asarray(np.linalg.inv(grams + np.eye(prior.shape[1]) / prior[1:, None]), float)
         offsetting, alone = own @ grams, np.einsum("aij,aj->ai", own, moments)
         shared = np.linalg.inv(np.diag(1 / prior[0]) + (offsetting / prior[1:, :, None]).sum(0))
         mean = shared @ (alone / prior[1:]).sum(axis=0)

@@ -110,4 +110,4 @@ def _reliance(terms: list[Term], mean: Floats, basis: Floats, rows: Rows) -> flo
     levels = basis[:, [term.is_level for term in terms]]
     pattern = rows.learnt.effect[:, rows.arm - 1]
     pattern = pattern - levels @ np.linalg.lstsq(levels, pattern)[0]
-    return float(min(abs(pattern @ basis @ mean) / max(pattern @ pattern, 1e-12), 1))
+    return min(abs(float(pattern @ basis @ mean)) / max(float(pattern @ pattern), 1e-12), 1)

@@ -59,7 +59,7 @@ def _print_accuracy(simulated: pd.DataFrame, means: pd.DataFrame) -> None:
             "best peer's share": profit.drop(columns=OURS).max(axis=1),
         }
     )
-    print_markdown("Accuracy", accuracy)
+    print_markdown("Accuracy", accuracy.rename_axis("campaign"))
     ratio = accuracy["ratio to it"][has_effect]
     by_source = ratio.groupby(lambda name: "ACIC" if name.startswith("acic") else "others").mean()
     by_source["all"] = ratio.mean()

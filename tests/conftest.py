@@ -20,12 +20,17 @@ def require(found, what):
     return found
 
 
+def at_mode(regression):
+    return regression._split(regression.marginal.mode.mean, regression.marginal.mode.covariance)
+
+
 @pytest.fixture(autouse=True)
 def posterior_at_its_mode(request, monkeypatch):
     """Saves seconds a fit. Shared fixtures, and tests marked `samples`, run the real sampler."""
     if not request.node.get_closest_marker("samples"):
         closed_form = Convergence(r_hat=1.0, effective_draws=0.0, divergences=0, draws=0)
-        monkeypatch.setattr(Regression, "sample", lambda self, seed: (self.at_mode(), closed_form))
+        monkeypatch.setattr(Regression, "sample", lambda self, _: (at_mode(self), closed_form))
+        monkeypatch.setattr(Regression, "sample_briefly", lambda self, _: at_mode(self))
 
 
 @pytest.fixture(scope="session")

@@ -103,13 +103,18 @@
 {% endmacro %}
 
 
-{# Without its features, a targeted campaign would pass for a trial. #}
-{% macro churn_refuse_unlisted_features(input, source, columns) %}
+{% macro churn_other_columns(input, source, columns) %}
     {% set taken = [] %}
     {% for column in columns %}
         {% do taken.extend(churn_find_columns(input, column, source)) %}
     {% endfor %}
-    {% set others = source.types | reject('in', taken) | list %}
+    {{ return(source.types | reject('in', taken) | list) }}
+{% endmacro %}
+
+
+{# Without its features, a targeted campaign would pass for a trial. #}
+{% macro churn_refuse_unlisted_features(input, source, columns) %}
+    {% set others = churn_other_columns(input, source, columns) %}
     {% if others %}
         {{ churn_fail('churn_feature_columns is not set: list the columns of ' ~ input ~ ' that were known before each '
             ~ 'decision (it also has ' ~ others[:30] | join(', ') ~ '), or set it to [] for a plain A/B test.') }}
@@ -119,17 +124,13 @@
 
 {# Dates, and the columns that close a version, are written later and would give the future away. #}
 {% macro churn_attributes(input, source, columns) %}
-    {% set taken, attributes = [], [] %}
-    {% for column in columns %}
-        {% set names = churn_find_columns(input, column, source) %}
-        {% if not names and column.ours == 'valid_from' %}
-            {{ return([]) }}
-        {% endif %}
-        {% do taken.extend(names) %}
+    {% for column in columns if column.ours == 'valid_from' and not churn_find_columns(input, column, source) %}
+        {{ return([]) }}
     {% endfor %}
+    {% set attributes = [] %}
     {% set bookkeeping = 'dbt_|_|(is_)?(current|latest|active|deleted)(_flag|_row|_record)?$|.*_(to|until|at|date)$' %}
-    {% for name, type in source.types.items() if name not in taken %}
-        {% if not modules.re.match('date|time', type | lower) and not modules.re.match(bookkeeping, churn_snake_case(name)) %}
+    {% for name in churn_other_columns(input, source, columns) %}
+        {% if not modules.re.match('date|time', source.types[name] | lower) and not modules.re.match(bookkeeping, churn_snake_case(name)) %}
             {% do attributes.append(name) %}
         {% endif %}
     {% endfor %}

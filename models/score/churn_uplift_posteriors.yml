@@ -30,7 +30,8 @@ models:
       - name: retention_if_untreated
         description: >
           One less churn_scores.churn_probability, moved only where a treatment's uplift would carry
-          it past 0 or 1. Like uplift, it counts deliberate churn alone.
+          it past 0 or 1. Where churn_end_reasons marks some churn as not deliberate, the two differ:
+          like uplift, this counts deliberate churn alone.
       - name: has_overlap
         description: >
           False where customers like this one never, or always, got the treatment; the posterior is

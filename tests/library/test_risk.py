@@ -38,14 +38,11 @@ def test_risk_is_what_would_happen_without_contact():
     assert np.abs(model.predict(past) - past["risk"]).mean() < 0.03
 
 
-def test_churn_that_no_treatment_aims_at_is_left_out_of_the_deliberate_risk():
-    past = history(0, rows=6000)
-    model = fit_risk(past, ["x"], seed=0)
-    assert model.predict_deliberate(past) == pytest.approx(model.predict(past))
-    share = 1 / (1 + np.exp(-past["x"]))
-    is_deliberate = past["churned"] * (np.random.default_rng(1).random(len(past)) < share)
-    model = fit_risk(past.assign(retained=1 - is_deliberate), ["x"], seed=0)
-    assert np.abs(model.predict_deliberate(past) / model.predict(past) - share).mean() < 0.03
+def test_a_fit_knows_whether_it_counts_churn_that_no_treatment_aims_at():
+    past = history(0)
+    assert fit_risk(past.assign(retained=1 - past["churned"]), ["x"], seed=0).is_all_deliberate
+    chose_to = past["churned"] * (past["x"] > 0)
+    assert not fit_risk(past.assign(retained=1 - chose_to), ["x"], seed=0).is_all_deliberate
 
 
 def test_a_history_in_which_nobody_churned_is_refused():

@@ -33,7 +33,7 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
                 relevance=change.relevance(decisions.day[rows]),
             )
 
-        posteriors = Regression(weighted.among(~rows), learnt).at_mode()
+        posteriors = Regression(weighted.among(~rows), learnt).sample_briefly(seed)
         return pd.concat(summarise(*one) for one in enumerate(posteriors, start=1))
 
     predicted = pd.concat(in_parallel(predict, np.unique(folds)))

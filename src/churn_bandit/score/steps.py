@@ -68,10 +68,8 @@ def score_uplift(
     uplift, risk = storage.from_table(stored), storage.from_table(collect(risk_fit))
     for customers in batches(features):
         posteriors = uplift.predict(customers).join(customers[list(_CUSTOMER)])
-        churn_probability = pd.Series(risk.predict_deliberate(customers), customers.index)
-        yield posteriors.assign(
-            retention_if_untreated=untreated_retention(
-                churn_probability, posteriors["uplift_mean"]
-            ),
-            fit_id=stored["fit_id"].iloc[0],
-        )
+        if risk.is_all_deliberate:  # Otherwise the risk counts churn that no uplift does.
+            posteriors["retention_if_untreated"] = untreated_retention(
+                pd.Series(risk.predict(customers), customers.index), posteriors["uplift_mean"]
+            )
+        yield posteriors.assign(fit_id=stored["fit_id"].iloc[0])

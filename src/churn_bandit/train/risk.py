@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -113,18 +113,10 @@ class RiskFit:
     diagnostics: list[dict[str, object]]
     encoder: Encoder
     calibrated: Calibrated
-    # Of the chance that a churn is deliberate: a model, or one answer for everyone.
-    deliberate: Any
+    is_all_deliberate: bool
 
     def predict(self, features: pd.DataFrame) -> Floats:
         return self.calibrated.predict(never_empty(self.encoder.transform(features)))
-
-    def predict_deliberate(self, features: pd.DataFrame) -> Floats:
-        """The part of the risk that treatments aim at."""
-        matrix, share = never_empty(self.encoder.transform(features)), self.deliberate
-        if not isinstance(share, float):
-            share = share.predict_proba(matrix)[:, 1]
-        return np.asarray(self.calibrated.predict(matrix) * share)
 
 
 def fit_risk(
@@ -185,14 +177,8 @@ def fit_risk(
     diagnostics = [row | {"stage": "risk"} for row in measured]
     diagnostics += [row | {"stage": "features"} for row in checks]
     calibrated = Calibrated.fit(learner, rows, seed, _FOLDS - (len(rows.churned) > _MANY_ROWS))
-    chose_to = 1 - left_alone.get("retained", 1 - left_alone["churned"]).to_numpy(np.intp)
-    leavers = replace(rows, churned=chose_to)[rows.churned == 1]
-    deliberate = (
-        _logistic_regression(leavers, seed)
-        if leavers.has_both_outcomes(_MIN_CLASS_ROWS)
-        else float(leavers.churned.mean())
-    )
-    return RiskFit(learner, is_validated, diagnostics, encoder, calibrated, deliberate)
+    is_all_deliberate = bool((history.get("retained", 1 - churned) == 1 - churned).all())
+    return RiskFit(learner, is_validated, diagnostics, encoder, calibrated, is_all_deliberate)
 
 
 def _grade(learner: str, train: _Rows, test: _Rows, seed: int) -> dict[str, float]:

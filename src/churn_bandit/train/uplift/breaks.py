@@ -96,20 +96,12 @@ class _Together:
         days = np.unique(np.concatenate([own.days for own in readings]))
         pooled = [own.pooled(wobble)[1:] for own, wobble in zip(readings, wobbles, strict=True)]
         of_controls = np.array([own.share_treated for own in readings])
-        steps, moves, breaks = [], [], []
-        for day in days[1:]:
-            step = [
-                _Step.of(*one, own.days >= day) for one, own in zip(pooled, readings, strict=True)
-            ]
-            gram, moment = (
-                np.sum(one, axis=0) for one in zip(*(own.says for own in step), strict=True)
-            )
-            weights = np.array([own.says[0][1, 1] for own in step]).clip(min=1e-9)
-            common = np.sqrt(weights * of_controls).sum() ** 2
-            repeats = (weights @ (1 - of_controls) + common) / weights.sum()
-            steps.append(step)
-            moves.append(_solve(gram, moment, _BREAK_SD))
-            breaks.append(_solve(gram / repeats, moment / repeats, _BREAK_SD))
+        steps = [
+            [_Step.of(*one, own.days >= day) for one, own in zip(pooled, readings, strict=True)]
+            for day in days[1:]
+        ]
+        moves = [_solve_step(step) for step in steps]
+        breaks = [_solve_step(step, _repeats(step, of_controls)) for step in steps]
         prior = _log_prior(days, kinds=1)
         of_moves, of_breaks = (
             prior + np.array([*(one[0] for one in fits), 0]) for fits in (moves, breaks)
@@ -146,6 +138,18 @@ class _Step:
         moment = moments[is_after].sum(axis=0)[:2] - moments.sum(axis=0) @ absorbed
         path = np.append(is_after, True)[:, None, None] * np.eye(3, 2) - absorbed
         return cls((after[:2] - after.T @ absorbed, moment), path)
+
+
+def _solve_step(step: list[_Step], repeats: float = 1) -> tuple[float, Floats, Floats]:
+    gram, moment = (np.sum(one, axis=0) for one in zip(*(own.says for own in step), strict=True))
+    return _solve(gram / repeats, moment / repeats, _BREAK_SD)
+
+
+def _repeats(step: list[_Step], of_controls: Floats) -> float:
+    """The design effect of shared controls, given their share of each treatment's variance."""
+    weights = np.array([own.says[0][1, 1] for own in step]).clip(min=1e-9)
+    common = np.sqrt(weights * of_controls).sum() ** 2
+    return float((weights @ (1 - of_controls) + common) / weights.sum())
 
 
 def _solve(

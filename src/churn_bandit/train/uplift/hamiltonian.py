@@ -1,18 +1,13 @@
-"""Hamiltonian Monte Carlo (Neal, 2011) as a PyMC step method for the uplift model.
-
-PyMC's own would first compile the gradient, which takes three times as long as the sampling.
-"""
-
-from typing import Any, ClassVar
+"""Hamiltonian Monte Carlo (Neal, 2011) for the uplift model, with its gradient written out."""
 
 import numpy as np
-from pymc.step_methods.arraystep import BlockedStep
 from scipy import sparse
 from scipy.linalg import blas
 
 from churn_bandit.stats.arrays import Floats
 from churn_bandit.train.uplift.marginal import Marginal
 
+_BRIEF_TUNING, _BRIEF_DRAWS = 100, 300
 _PATH_LENGTH, _MOST_LEAPFROGS = 3.5, 100
 _FIRST_STEP_SIZE, _ADAPTATION_RATE, _JITTER = 0.1, 0.1, (0.6, 1.2)
 _START_SPREAD = 0.5
@@ -53,28 +48,21 @@ class Potential:
         return np.concatenate([hyper + self.transposed @ of_scales, of_prior + of_fit])
 
 
-class HamiltonianStep(BlockedStep):
-    stats_dtypes_shapes: ClassVar[dict[str, Any]] = {"diverging": (bool, [])}
+class Chain:
+    def __init__(self, marginal: Marginal, target_accept: float, rng: np.random.Generator) -> None:
+        self.potential, self.target_accept, self.rng = Potential(marginal), target_accept, rng
+        mode = marginal.mode
+        start = np.r_[mode.hyper, mode.mean / self.potential.units(mode.hyper)[0]]
+        # Chains start apart, so that R-hat means something.
+        self.position = start + _START_SPREAD * rng.standard_normal(len(start))
+        self.step_size = _FIRST_STEP_SIZE
 
-    def __init__(self, vars: list[Any], marginal: Marginal, target_accept: float) -> None:
-        self.vars, self.target_accept = vars, target_accept
-        self.potential, self.mode = Potential(marginal), marginal.mode
-        self.rng = np.random.default_rng(0)  # PyMC replaces it for each chain.
-        self.reset_tuning()
-
-    def reset_tuning(self) -> None:
-        self.tune, self.step_size, self.position = True, _FIRST_STEP_SIZE, np.empty(0)
-
-    def step(self, point: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, bool]]]:
+    def advance(self, is_tuning: bool) -> tuple[Floats, Floats, bool]:
+        """The next hyperparameters and coefficients, and whether the path to them diverged."""
         potential, rng = self.potential, self.rng
-        if not len(self.position):  # Chains start apart, so that R-hat means something.
-            start = np.r_[self.mode.hyper, self.mode.mean / potential.units(self.mode.hyper)[0]]
-            self.position = start + _START_SPREAD * rng.standard_normal(len(start))
         position, momentum = self.position, rng.standard_normal(len(self.position))
-        energy, size = (
-            potential(position) + momentum @ momentum / 2,
-            self.step_size * rng.uniform(*_JITTER),
-        )
+        energy = potential(position) + momentum @ momentum / 2
+        size = self.step_size * rng.uniform(*_JITTER)
         momentum -= size / 2 * potential.gradient(position)
         for _ in range(min(int(np.ceil(_PATH_LENGTH / self.step_size)), _MOST_LEAPFROGS)):
             position = position + size * momentum
@@ -82,12 +70,16 @@ class HamiltonianStep(BlockedStep):
         momentum += kick / 2
         error = np.nan_to_num(potential(position) + momentum @ momentum / 2 - energy, nan=np.inf)
         acceptance = np.exp(-np.maximum(error, 0))
-        if self.tune:
+        if is_tuning:
             self.step_size *= float(np.exp(_ADAPTATION_RATE * (acceptance - self.target_accept)))
         if rng.random() < acceptance:
             self.position = position
         hyper, standard = np.split(self.position, [potential.hypers])
-        drawn = zip(self.vars, (hyper, standard * potential.units(hyper)[0]), strict=True)
-        return point | {var.name: value for var, value in drawn}, [
-            {"diverging": bool(error > _DIVERGENT_ENERGY)}
-        ]
+        return hyper, standard * potential.units(hyper)[0], bool(error > _DIVERGENT_ENERGY)
+
+
+def sample_briefly(marginal: Marginal, seed: int) -> Floats:
+    """Draws by coefficients, from one short chain."""
+    chain = Chain(marginal, target_accept=0.8, rng=np.random.default_rng(seed))
+    draws = [chain.advance(step < _BRIEF_TUNING)[1] for step in range(_BRIEF_TUNING + _BRIEF_DRAWS)]
+    return np.array(draws[_BRIEF_TUNING:])

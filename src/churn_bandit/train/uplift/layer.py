@@ -16,6 +16,7 @@ from churn_bandit.train.uplift.basis import (
     with_risk,
 )
 from churn_bandit.train.uplift.convergence import Convergence, sample_until_converged
+from churn_bandit.train.uplift.hamiltonian import sample_briefly
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Marginal
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome, WeightedDecisions
@@ -88,9 +89,10 @@ class Regression:
         coefficients = trace.coefficients.reshape(-1, len(self.marginal.moment))
         return self._split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
 
-    def at_mode(self) -> list[Posterior]:
-        """With the hyperparameters at their mode and not sampled, which leaves a closed form."""
-        return self._split(self.marginal.mode.mean, self.marginal.mode.covariance)
+    def sample_briefly(self, seed: int) -> list[Posterior]:
+        """For refits. The mode would be quicker, but misses a strong effect in few rows."""
+        coefficients = sample_briefly(self.marginal, seed)
+        return self._split(coefficients.mean(axis=0), np.cov(coefficients.T))
 
     def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:
         by_arm = zip(self.terms, self.places, self.bases, self.probes, strict=True)

@@ -59,7 +59,7 @@ def sample(marginal: Marginal, seed: int, draws: int, target_accept: float) -> T
     with quiet_serial_libraries:
         import pytensor
 
-        from churn_bandit.train.uplift.hamiltonian import HamiltonianStep
+        from churn_bandit.train.uplift.pymc_step import HamiltonianStep
 
         logging.getLogger("pymc").setLevel(logging.ERROR)
         with pytensor.config.change_flags(cxx="", mode="FAST_COMPILE"):  # Nothing is compiled.

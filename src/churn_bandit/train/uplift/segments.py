@@ -36,7 +36,7 @@ class Segments:
         decisions, trees = weighted.decisions, []
         posteriors = Regression(
             weighted.among(~measures_segments(decisions.customer, seed)), learnt
-        ).at_mode()
+        ).sample_briefly(seed)
         spaced = slice(None, None, 1 + len(decisions) // _TREE_ROWS)
         for arm, posterior in enumerate(posteriors, start=1):
             uplift = posterior.effect(Rows(decisions.matrix[spaced], learnt[spaced], arm))

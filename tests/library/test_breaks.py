@@ -140,3 +140,28 @@ def test_a_break_is_not_hidden_in_each_dates_retention(seed):
         reference_date=[f"2025-0{one}-01" for one in month],
     )
     assert fit(past, ["x"]).breaks
+
+
+def trials_by_date(*effects_by_date):
+    """An offer whose effect is NaN is not on offer."""
+    rng, dates = np.random.default_rng(1), []
+    for month, effects in enumerate(np.c_[np.zeros(len(effects_by_date)), effects_by_date]):
+        x, arm = rng.normal(size=6000), rng.choice(np.flatnonzero(~np.isnan(effects)), 6000)
+        dates.append(
+            pd.DataFrame({"x": x, "treatment": np.array(arm_names(len(effects)))[arm]}).assign(
+                retained=rng.random(len(x)) < 0.55 + 0.1 * np.tanh(x) + effects[arm],
+                reference_date=f"2025-0{1 + 2 * month}-01",
+            )
+        )
+    return pd.concat(dates, ignore_index=True)
+
+
+def test_a_late_offer_is_not_set_against_what_the_others_used_to_do():
+    past = trials_by_date(*[[0.15, 0.15, 0.15, np.nan]] * 3, *[[0, 0, 0, 0]] * 2)
+    assert effects_today(fit(past, ["x"]), past) == pytest.approx(0, abs=0.03)
+
+
+@pytest.mark.parametrize("effects", [[0, 0, 0.15, 0.15, 0], [0.15, 0.15, 0, 0, 0.15]])
+def test_an_effect_that_changes_twice_is_todays(effects):
+    past = trials_by_date(*np.c_[effects])
+    assert effects_today(fit(past, ["x"]), past) == pytest.approx(effects[-1], abs=0.03)

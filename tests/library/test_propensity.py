@@ -50,6 +50,9 @@ def test_a_logged_probability_is_rescaled_by_the_sampling_of_controls():
     )
 
 
+VARYING = np.linspace(0.3, 0.7, 3000)
+
+
 def logged(treated, as_treated, as_control, rows=3000, seed=0, **columns):
     is_treated = np.random.default_rng(seed).random(rows) < treated
     return pd.DataFrame({"treatment": np.where(is_treated, "email", "control")}).assign(
@@ -65,11 +68,12 @@ def check(past):
 @pytest.mark.parametrize(
     ("past", "message"),
     [
-        (logged(1 / 3, 0.2, 0.8), "got email have a mean probability of 0.20, but are 3.%"),
+        (logged(1 / 3, 0.2, 0.8), "got email should be 20% of those left to chance, but are 3.%"),
         (logged(1 / 3, 0.2, np.nan), "got email"),
         (logged(1 / 3, 0.5, 0.5), "got control"),
         (logged(0.2, 0.2, 0.2), "got control"),
         (logged(0.5, 0.9, 0.9), "the likelier choice"),
+        (logged(0.5, VARYING, 1 - VARYING), "where the chance was at most"),
         (logged(0.5, 1, 1), "Every logged probability is 1"),
         (pd.concat([logged(0.8, 0.5, 0.5, flag=1), logged(0.2, 0.5, 0.5, flag=0)]), "features"),
         (

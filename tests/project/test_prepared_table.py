@@ -73,4 +73,4 @@ def test_a_plain_trial_gives_its_average_effect_unless_its_probabilities_are_wro
 
     project.load(observations=trial.assign(probability=0.3, opened=1))
     message = project.refusal("+churn_uplift_fit", feature_columns=[])
-    assert "got email have a mean probability of 0.30, but are" in message
+    assert "got email should be 30% of those left to chance" in message

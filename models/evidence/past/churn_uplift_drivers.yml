@@ -1,7 +1,8 @@
 models:
   - name: churn_uplift_drivers
     description: >
-      One row per treatment and feature: how far the treatment's effect moves with it.
+      One row per treatment and feature: how far the treatment's effect moves with it. A feature is
+      left out where either side has too few treated customers or controls to measure a gap.
     data_tests:
       - churn_grain:
           name: churn_uplift_drivers_grain

@@ -53,7 +53,7 @@ def segment_effects(rows: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:
 def drivers(
     rows: pd.DataFrame, clusters: Clusters, encoder: Encoder, matrix: Floats
 ) -> pd.DataFrame:
-    """Per feature: how far predicted uplift moves with it, and the measured high-low gap."""
+    """Per feature with a gap that can be measured: that, and how far predicted uplift moves."""
     predicted, observed = rows[["uplift_mean", "observed_uplift"]].to_numpy().T
     is_measured, found = rows["is_measured"].to_numpy(), []
     for column, values in zip(encoder.columns, matrix.T, strict=True):
@@ -71,6 +71,5 @@ def drivers(
         if all(_has_both_arms(rows, side) for side in sides):
             high, low = (side * (observed - observed[side].mean()) / side.sum() for side in sides)
             gap = observed[sides[0]].mean() - observed[sides[1]].mean()
-            driver |= interval("effect_gap", gap, clusters.error(high - low))
-        found.append(driver)
+            found.append(driver | interval("effect_gap", gap, clusters.error(high - low)))
     return pd.DataFrame(found)

@@ -54,10 +54,12 @@ class Curve:
 
     def describe(self, score: float, is_above: bool) -> str:
         """One side of a cut on the encoded column, in the feature's own units."""
-        below = self.knots[max(int(np.searchsorted(self.scores, score, "right")) - 1, 0)]
-        shown = np.format_float_positional(
-            below, 3 if abs(below) < 1000 else 6, fractional=False, trim="-"
-        )
+        index = max(int(np.searchsorted(self.scores, score, "right")) - 1, 0)
+        below, above = self.knots[index], self.knots[min(index + 1, len(self.knots) - 1)]
+        for digits in range(3 if abs(below) < 1000 else 6, 12):
+            shown = np.format_float_positional(below, digits, fractional=False, trim="-")
+            if float(shown) < above:
+                break
         return f"{self.name} {'above' if is_above else 'at most'} {shown}"
 
 

@@ -16,6 +16,7 @@ from churn_bandit.train.propensity import Propensities
 
 # A mismatch must be beyond luck, in standard errors, and beyond rounding, as a ratio.
 _BEYOND_LUCK, _BEYOND_ROUNDING = 5, 1.1
+_ROUNDING = 1e-4
 _REMEDY = (
     "Give the chance of the treatment that each row received, among the rows in the table, or "
     "remove the probability column to have it estimated."
@@ -33,27 +34,32 @@ def check_logged(decisions: Decisions, propensities: Propensities, control: str)
     def check(kind: str, is_of_kind: Mask, rows: Mask) -> None:
         customers = pd.factorize(decisions.customer[rows])[0]
         if _is_too_many((is_logged & is_of_kind)[rows], chance[rows], customers):
-            logged = decisions.logged[rows & is_logged & is_of_kind].mean()
-            share = np.average(is_of_kind[rows], weights=_unsampled(decisions)[rows])
+            drawn = rows & is_logged & is_of_kind
+            unsampled = _unsampled(decisions)[rows]
             raise ChurnError(
-                f"The logged probability does not match the data: {kind} have a mean probability "
-                f"of {logged:.2f}, but are {share:.0%} of those left to chance. {_REMEDY}"
+                f"The logged probability does not match the data: by their probabilities, {kind} "
+                f"should be {1 / np.mean(1 / decisions.logged[drawn]):.0%} of those left to chance,"
+                f" but are {np.average(is_of_kind[rows], weights=unsampled):.0%}. {_REMEDY}"
             )
 
     for arm, name in [*enumerate(decisions.treatments, start=1), (0, control)]:
-        for among, rows in _slices(decisions, propensities.by_arm[:, arm]):
+        for among, rows in _slices(decisions, arm, propensities.by_arm[:, arm]):
             check(f"{among}decisions that got {name}", decisions.arm == arm, rows & was_open)
     check("decisions logged as the likelier choice", chance > _BEYOND_ROUNDING / 2, was_open)
 
 
-def _slices(decisions: Decisions, estimated: Floats) -> Iterator[tuple[str, Mask]]:
-    """Errors can cancel out between dates, or between kinds of customer."""
+def _slices(decisions: Decisions, arm: int, estimated: Floats) -> Iterator[tuple[str, Mask]]:
+    """Errors can cancel out between dates, kinds of customer, or high and low probabilities."""
     yield "", np.ones(len(decisions), bool)
     for period in np.unique(decisions.period):
         if (day := decisions.day[inside := decisions.period == period].min()) != UNDATED:
             yield f"from {np.datetime64(int(day), 'D')}, ", inside
     for edge in np.quantile(estimated, [0.5, 0.8, 0.95]):
         yield "among customers whose features favour them, ", estimated >= edge
+    if decisions.arms == 2:  # Only then does each row tell its chance of either arm.
+        logged = np.where(decisions.arm == arm, decisions.logged, 1 - decisions.logged)
+        for edge in np.nanquantile(logged, [0.05, 0.2, 0.5]) + _ROUNDING:
+            yield f"where the chance was at most {edge:.2f}, ", ~(logged > edge)
 
 
 def _unsampled(decisions: Decisions) -> Floats:

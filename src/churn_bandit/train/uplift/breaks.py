@@ -16,7 +16,7 @@ from churn_bandit.train.uplift.change import Change
 from churn_bandit.train.uplift.readings import Readings
 
 _DAYS_BETWEEN_BREAKS = 1000
-_MOST_ODDS = 0.4
+_MOST_ODDS, _LIKELY = 0.4, 0.5
 # That treatments are linked, so that a break may reach them all.
 _ODDS_LINKED = 0.25
 # Prior standard deviations of the three numbers in `Readings`, and of a break in the first two.
@@ -73,10 +73,18 @@ class _Alone:
             for index, day in enumerate(readings.days[1:].repeat(2).tolist())
         ]
         return cls(
-            Change.mix(breaks, chances[:, :-1].ravel()),
+            _with_later_breaks(Change.mix(breaks, chances[:, :-1].ravel()), readings),
             special.logsumexp(joint) - special.logsumexp(evidence[:, -1]),
             _WOBBLES[chances.sum(axis=1).argmax()],
         )
+
+
+def _with_later_breaks(first: Change, readings: Readings) -> Change:
+    """Looks again at the time since a likely break, as binary segmentation does."""
+    if first.chance < _LIKELY:
+        return first
+    later = _Alone.of(readings.since(first.likeliest_day)).change
+    return Change.mix([later, first], np.array([first.chance, 1 - first.chance * later.chance]))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ A reading bears on three numbers: the multiples of that fit and of the slope by 
 differs, and the log-odds by which retention is foreseen wrongly for the kind of customer chosen.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -70,6 +70,10 @@ class Readings:
 
         periods = map(read, np.unique(period[is_treated]))
         return cls(is_treated.mean(), *map(np.array, zip(*periods, strict=True)))
+
+    def since(self, day: int) -> Self:
+        by_period = (getattr(self, one.name)[self.days >= day] for one in fields(self)[1:])
+        return type(self)(self.share_treated, *by_period)
 
     def less(self, explained: Floats) -> Self:
         """Without what these three numbers, by period, account for."""

@@ -42,8 +42,10 @@ def check_logged(decisions: Decisions, propensities: Propensities, control: str)
                 f" but are {np.average(is_of_kind[rows], weights=unsampled):.0%}. {_REMEDY}"
             )
 
-    for arm, name in [*enumerate(decisions.treatments, start=1), (0, control)]:
-        for among, rows in _slices(decisions, arm, propensities.by_arm[:, arm]):
+    arms = [*enumerate(decisions.treatments, start=1), (0, control)]
+    slices = [_slices(decisions, arm, propensities.by_arm[:, arm]) for arm, _ in arms]
+    for by_arm in zip(*slices, strict=True):  # The broadest mismatch is the clearest to name.
+        for (arm, name), (among, rows) in zip(arms, by_arm, strict=True):
             check(f"{among}decisions that got {name}", decisions.arm == arm, rows & was_open)
     check("decisions logged as the likelier choice", chance > _BEYOND_ROUNDING / 2, was_open)
 

@@ -1,5 +1,6 @@
 """Simulated campaigns with known effects, deliberately unlike each other and our model."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -201,6 +202,7 @@ def retail_covariates(rng: np.random.Generator, data: Path, rows: int = 3300) ->
 def causalml_generator(rng: np.random.Generator, rows: int = 20_000) -> Campaign:
     from causalml.dataset import make_uplift_classification_logistic
 
+    random.seed(int(rng.integers(2**31)))  # The generator seeds numpy alone, but draws from both.
     names = arm_names(3)
     frame, features = make_uplift_classification_logistic(
         n_samples=(rows + TEST_ROWS) // 3,

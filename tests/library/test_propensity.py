@@ -83,7 +83,7 @@ def check(past):
                     logged(0.7, 0.5, 0.5, reference_date="2025-02-01"),
                 ]
             ),
-            "from 2025-02-01, decisions that got email",
+            "from 2025-01-01, decisions that got control",
         ),
     ],
 )

@@ -12,11 +12,11 @@ from churn_bandit.train.uplift.marginal import Marginal
 from churn_bandit.train.uplift.sampler import Trace, sample
 
 MAX_R_HAT = 1.05
-MIN_EFFECTIVE_DRAWS = 200
 MAX_DIVERGENT_SHARE = 0.01
-# Trace per chain, and the acceptance rate aimed at. The last is for a strong effect that two sets
-# of terms explain equally well: a chain crosses between them only now and then.
-ATTEMPTS = [(1500, 0.8), (4000, 0.9), (15_000, 0.9)]
+# Draws per chain, the acceptance rate aimed at, and the effective draws asked for. The last is for
+# a strong effect that two sets of terms explain equally well: a chain crosses between them only now
+# and then. With 100 effective draws, a mean is still within a tenth of a posterior sd.
+ATTEMPTS = [(1500, 0.8, 200), (4000, 0.9, 200), (15_000, 0.9, 100)]
 _PROBES = 40
 
 log = logging.getLogger("churn_bandit")
@@ -44,11 +44,10 @@ class Convergence:
             effects[:, :, 0].size,
         )
 
-    @property
-    def is_reached(self) -> bool:
+    def is_reached(self, least_effective_draws: int) -> bool:
         return (
             self.r_hat <= MAX_R_HAT
-            and self.effective_draws >= MIN_EFFECTIVE_DRAWS
+            and self.effective_draws >= least_effective_draws
             and self.divergences <= MAX_DIVERGENT_SHARE * self.draws
         )
 
@@ -65,12 +64,12 @@ def sample_until_converged(
     seed: int,
 ) -> tuple[Trace, Convergence]:
     """`bases` turns the coefficients into each treatment's effect on some customers."""
-    for count, target_accept in ATTEMPTS:
+    for count, target_accept, least_effective_draws in ATTEMPTS:
         log.info("sampling %d terms with bambi, %d draws per chain", len(marginal.moment), count)
         draws = sample(marginal, seed, count, target_accept)
         convergence = Convergence.of(draws, bases)
         log.info("%s", convergence)
-        if convergence.is_reached:
+        if convergence.is_reached(least_effective_draws):
             return draws, convergence
     raise ChurnError(
         f"The uplift posterior did not converge ({convergence}), so nothing was assigned: try "

@@ -22,6 +22,8 @@ models:
     # churn_decide, +tag:<name> selects everything up to that table.
     inputs:
       demo: {+schema: churn_demo}
+      staging:
+        churn_files: {+post-hook: "{{ churn_bandit.churn_erase_from_files() }}"}
       churn_round_delivery: &public
         +schema: null
         +access: public
@@ -46,7 +48,11 @@ models:
       +tags: churn_decide
       churn_assignment_log: *public
       churn_assignments: &assignments {<<: *public, +tags: churn_assignments}
-      churn_issued_assignments: *assignments
+      churn_decide_checks:
+        +materialized: "{{ 'churn_table_of_fresh_files' if target.type == 'duckdb' else 'table' }}"
+      churn_issued_assignments:
+        <<: *assignments
+        +materialized: "{{ {'duckdb': 'churn_table_of_fresh_files', 'churn_postgres': 'churn_refilled_table'}.get(target.type, 'table') }}"
     evidence:
       past:
         +tags: churn_train

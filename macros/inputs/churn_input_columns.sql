@@ -6,35 +6,44 @@
     {% set money = {'lifetime_value': 'number', 'window_revenue': 'number'} %}
     {{ return({
         'events': {
-            'required': {'customer_id': 'id', 'event_at': 'timestamp'},
+            'required': {'customer_id': 'key', 'event_at': 'timestamp'},
             'optional': {
-                'event_type': 'id',
-                'order_id': 'id',
-                'product_id': 'id',
-                'seller_id': 'id',
+                'event_type': 'name',
+                'order_id': 'key',
+                'product_id': 'key',
+                'seller_id': 'key',
                 'quantity': 'money',
                 'unit_price': 'number',
                 'amount': 'money',
+                'currency': 'key',
+                'event_id': 'key',
             },
         },
         'subscriptions': {
-            'required': {'customer_id': 'id', 'started_at': 'timestamp', 'ended_at': 'timestamp'},
-            'optional': {'end_reason': 'id', 'monthly_price': 'money', 'notice_at': 'timestamp', 'contract_ends_at': 'timestamp'},
+            'required': {'customer_id': 'key', 'started_at': 'timestamp', 'ended_at': 'timestamp'},
+            'optional': {
+                'end_reason': 'name',
+                'monthly_price': 'money',
+                'notice_at': 'timestamp',
+                'contract_ends_at': 'timestamp',
+                'currency': 'key',
+                'subscription_id': 'key',
+            },
         },
         'products': {
-            'required': {'product_id': 'id'},
-            'optional': {'price': 'number', 'category_0': 'text', 'category_1': 'text', 'category_2': 'text'},
+            'required': {'product_id': 'key'},
+            'optional': {'price': 'number', 'category_0': 'text', 'category_1': 'text', 'category_2': 'text', 'currency': 'key'},
         },
         'contacts': {
-            'required': {'customer_id': 'id', 'contacted_at': 'timestamp', 'treatment': 'id'},
-            'optional': {'probability': 'number', 'cost': 'money'},
+            'required': {'customer_id': 'key', 'contacted_at': 'timestamp', 'treatment': 'name'},
+            'optional': {'probability': 'number', 'cost': 'money', 'currency': 'key'},
         },
         'treatments': {
-            'required': {'treatment': 'id', 'cost': 'number'},
-            'optional': {'cost_if_retained': 'number', 'discount_rate': 'number', 'capacity': 'number', 'is_active': 'boolean'},
+            'required': {'treatment': 'name', 'cost': 'number'},
+            'optional': {'cost_if_retained': 'number', 'discount_rate': 'number', 'capacity': 'number', 'is_active': 'boolean', 'currency': 'key'},
         },
         'customers': {
-            'required': {'customer_id': 'id'},
+            'required': {'customer_id': 'key'},
             'optional': {
                 'valid_from': 'timestamp',
                 'valid_to': 'timestamp',
@@ -46,29 +55,36 @@
             'has_attributes': true,
         },
         'features': {
-            'required': {'customer_id': 'id', 'valid_from': 'timestamp'},
+            'required': {'customer_id': 'key', 'valid_from': 'timestamp'},
             'optional': {},
             'has_attributes': true,
         },
         'eligibility': {
-            'required': {'customer_id': 'id', 'treatment': 'id'},
+            'required': {'customer_id': 'key', 'treatment': 'name'},
             'optional': {},
         },
         'observations': {
-            'required': {'treatment': 'id', 'retained': 'boolean'},
-            'optional': dict({'customer_id': 'id', 'reference_date': 'date', 'probability': 'number'}, **money),
+            'required': {},
+            'optional': dict({
+                'treatment': 'name',
+                'retained': 'boolean',
+                'churned': 'boolean',
+                'customer_id': 'key',
+                'reference_date': 'date',
+                'probability': 'number',
+            }, **money),
             'features': 'feature_columns',
         },
         'candidates': {
             'required': {},
-            'optional': dict({'customer_id': 'id', 'is_contactable': 'boolean'}, **money),
+            'optional': dict({'customer_id': 'key', 'is_contactable': 'boolean'}, **money),
             'features': 'feature_columns',
         },
     }) }}
 {% endmacro %}
 
 
-{# Missing a deletion or an opt-out would contact someone, so these are found under their usual names too. #}
+{# Found under their usual names too: above all those whose loss would contact someone, or add up currencies. #}
 {% macro churn_other_names(input, ours) %}
     {% set snapshot = {} %}
     {% for node in (graph.nodes.values() if execute and ours in ['valid_to', 'is_deleted'] else [])
@@ -80,5 +96,7 @@
         'valid_to': ['dbt_valid_to', valid_from | replace('from', 'to') if 'from' in valid_from],
         'is_deleted': ['dbt_is_deleted', '_fivetran_deleted'],
         'is_contactable': ['is_contactable', 'contactable'],
+        'currency': ['currency_code'],
+        'churned': ['churn', 'is_churned', 'has_churned'],
     }.get(ours, []) | select | list + snapshot.values() | select | list) }}
 {% endmacro %}

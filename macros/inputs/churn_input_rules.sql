@@ -10,6 +10,23 @@
 {%- endmacro %}
 
 
+{% macro churn_is_refund_type(event_type) -%}
+    coalesce({{ churn_matches('lower(' ~ event_type ~ ')', '^((order|item|partial|product).?)?(refund|return|charge.?back)(s|ed)?$') }}, false)
+{%- endmacro %}
+
+
+{# Taking something out of a cart moves no money. #}
+{% macro churn_is_cart_type(event_type) -%}
+    coalesce({{ churn_matches('lower(' ~ event_type ~ ')', 'cart|basket|wish') }}, false)
+{%- endmacro %}
+
+
+{# What an event says, beyond whose it is and when. #}
+{% macro churn_event_details() -%}
+    event_type, order_id, product_id, seller_id, quantity, unit_price, amount
+{%- endmacro %}
+
+
 {# Systems write 1900 or 1970 for "unknown". #}
 {% macro churn_is_plausible(timestamp) -%}
     ({{ timestamp }} >= cast('1971-01-01' as date) and {{ timestamp }} < {{ churn_today() }} + 1)
@@ -70,13 +87,18 @@
 {%- endmacro %}
 
 
-{# The row's own id or, in a table without ids, a hash of the row and which repeat of it this is. #}
-{% macro churn_id_or_row_hash(relation) -%}
+{% macro churn_row_hash(relation) -%}
     {% set fields = [] %}
     {% for name in churn_column_names(relation) %}
         {% do fields.append('coalesce(cast(' ~ churn_name(name) ~ " as text), '')") %}
     {% endfor %}
-    {% set row_hash = 'substr(md5(' ~ (fields or ["''"]) | join(" || '|' || ") ~ '), 1, 16)' %}
+    {{ return('substr(md5(' ~ (fields or ["''"]) | join(" || '|' || ") ~ '), 1, 16)') }}
+{%- endmacro %}
+
+
+{# The row's own id or, in a table without ids, a hash of the row and which repeat of it this is. #}
+{% macro churn_id_or_row_hash(relation) -%}
+    {% set row_hash = churn_row_hash(relation) %}
     case
         when count(customer_id) over () > 0 then customer_id
         else {{ row_hash }} || '-' || row_number() over (partition by {{ row_hash }})

@@ -1,7 +1,7 @@
 {% macro churn_input_kind(location) %}
     {% set patterns = {
         'source': 'source:[^.]+\\.[^.]+',
-        'csv': '(?i).+\\.csv(\\.gz)?',
+        'csv': '(?i).+\\.(csv|tsv|txt)(\\.gz)?',
         'parquet': '(?i).+\\.parquet',
         'table': '[^./:"]+(\\.[^./:"]+){1,2}',
         'model': '[^./:]+',
@@ -33,15 +33,14 @@
 {#
     Returns what to select from (`sql`) and its columns' types, or none if there is nothing to read.
     It is read whole under --sample, which would otherwise cut opt-outs and turn buyers into churners.
-    `kinds` gives the kind that each wanted column must have, by its name in the input.
 #}
-{% macro churn_input_source(input, kinds) %}
+{% macro churn_input_source(input) %}
     {% set relation = churn_input_relation(input) %}
     {% set location = churn_inputs().get(input) %}
     {% if not execute or not churn_input_kind(location) %}
         {{ return(none) }}
     {% elif relation is none %}
-        {{ return(churn_file_source(input, location, kinds)) }}
+        {{ return(churn_file_source(input, location)) }}
     {% endif %}
 
     {% set types = churn_column_types(relation) %}

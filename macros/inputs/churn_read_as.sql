@@ -1,6 +1,7 @@
 {% macro churn_sql_type(kind) %}
     {{ return({
-        'id': 'text',
+        'key': 'text',
+        'name': 'text',
         'text': 'text',
         'feature': 'text',
         'number': 'double precision',
@@ -24,12 +25,13 @@
     {% elif kind == 'feature' %}
         case lower({{ text }}) when 'true' then '1' when 'false' then '0' else {{ text }} end
 
-    {% elif kind == 'id' and 'int' in column_type %}
+    {% elif kind in ['key', 'name'] and 'int' in column_type %}
         cast({{ column }} as text)
-    {% elif kind == 'id' %}
+    {% elif kind in ['key', 'name'] %}
         {# A spreadsheet or a float column turns 17850 into 17850.0. #}
         {% set digits = 'case when ' ~ churn_matches(text, '\\d') ~ ' then cast(cast(' ~ text ~ ' as decimal(38, 6)) as text) end' if is_number else text %}
-        regexp_replace({{ digits }}, '^(-?\d+)\.0+$', '\1')
+        {% set plain = 'regexp_replace(' ~ digits ~ ", '^(-?\\d+)\\.0+$', '\\1')" %}
+        {{ 'case when not ' ~ churn_is_placeholder(text) ~ ' then ' ~ plain ~ ' end' if kind == 'key' else plain }}
     {% elif kind == 'text' %}
         {{ text }}
 
@@ -49,8 +51,9 @@
     {% elif column_type.startswith('timestamp') or column_type.startswith('date') %}
         cast({{ column }} as {{ sql_type }})
     {% else %}
-        {% set day = '^\\d{4}[-/](0?[1-9]|1[0-2])[-/](0?[1-9]|[12]\\d|3[01])' %}
-        {% set time = '[ T]\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?' %}
+        {% set leap_day = '(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)[-/]0?2[-/]29' %}
+        {% set day = '^(\\d{4}[-/]((0?[1-9]|1[0-2])[-/](0?[1-9]|1\\d|2[0-8])|(0?[13-9]|1[0-2])[-/](29|30)|(0?[13578]|1[02])[-/]31)|' ~ leap_day ~ ')' %}
+        {% set time = '[ T](([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?|24:00:00)' %}
         cast(case
             when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ text }} as timestamp)
             when {{ churn_matches(text, day ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$') }}
@@ -65,29 +68,36 @@
 {% endmacro %}
 
 
+{# What exports and tills write where there is no id. #}
+{% macro churn_is_placeholder(text) -%}
+    {{ return(churn_matches('lower(' ~ text ~ ')', '^([(<]?(null|none|nil|#?n/?a|nan|undefined|unknown|not set|guest|anonymous)[)>]?|\\\\n|[-?]+|[0-]{36})$')) }}
+{%- endmacro %}
+
+
 {# The message for a value that is there but cannot be read; none if the kind takes anything. #}
 {% macro churn_unreadable(input, name, kind, read, source) %}
     {% set option = 'churn_csv_options.' ~ input %}
-    {% set number_fix = 'correct it, or set ' ~ option ~ '.decimal_separator and thousands (or nullstr, if it means unknown)'
-        if source.is_csv else 'cast the column to a number' %}
-    {% set date_fix = 'write it as 2026-01-31 14:30:00, or set ' ~ option ~ '.dateformat or timestampformat'
-        if source.is_csv else 'cast the column to a timestamp' %}
-    {% set text = churn_trimmed(churn_name(name)) %}
+    {% set number_fix = 'correct it, or set ' ~ option ~ '.nullstr if it means unknown' if source.is_csv else 'cast the column to a number' %}
+    {% set date_fix = 'write it as 2026-01-31 14:30:00, or set ' ~ option ~ '.dateformat' if source.is_csv else 'cast the column to a timestamp' %}
+    {% set text, type = churn_trimmed(churn_name(name)), source.types[name] | lower %}
     {% set is_unread = read ~ ' is null and lower(' ~ text ~ ") <> 'nan'" %}
+    {% set exact_below = 2 ** 53 if modules.re.match('double|float8', type) else 2 ** 24 if modules.re.match('float|real', type) %}
     {% set rule = {
+        'key': [
+            'abs(' ~ churn_name(name) ~ ') >= ' ~ exact_below ~ ' and ' ~ read ~ ' is not null' if exact_below
+            else churn_matches(text, '^\\d([.,]\\d+)?[eE]\\+\\d+$'),
+            'has lost digits as a floating-point number, so different ids may have merged: export the ids as text'
+        ] if 'int' not in type else none,
         'number': [is_unread, 'is not a plain number: ' ~ number_fix],
         'money': [is_unread, 'is not a plain number: ' ~ number_fix],
-        'feature': [
-            churn_matches(text, '^[^\\w\\s]?[+-]?\\d[\\d.]*([, \']\\d{3}\\b[\\d.,]*|,\\d+)$'),
-            'is a number that could be read in two ways: ' ~ number_fix
-        ] if source.is_csv and source.types[name] == 'VARCHAR' else none,
         'boolean': [is_unread, 'is neither yes nor no: use true/false, 1/0 or yes/no'],
-        'timestamp': [is_unread, 'is not a year-first date: ' ~ date_fix],
-        'date': [is_unread, 'is not a year-first date: ' ~ date_fix],
+        'timestamp': [is_unread, 'cannot be read as a date: ' ~ date_fix],
+        'date': [is_unread, 'cannot be read as a date: ' ~ date_fix],
     }.get(kind) %}
     {% if rule %}
         {{ return('when ' ~ rule[0] ~ ' then ' ~ churn_text('In the ' ~ input ~ ' input, column ' ~ name ~ " has the value '")
-            ~ ' || ' ~ text ~ ' || ' ~ churn_text("', which " ~ rule[1] ~ '.')) }}
+            ~ ' || ' ~ text ~ " || ''''" ~ (" || ' on line ' || churn_line" if source.is_csv else '')
+            ~ ' || ' ~ churn_text(', which ' ~ rule[1] ~ '.')) }}
     {% endif %}
     {{ return(none) }}
 {% endmacro %}

@@ -7,27 +7,20 @@
     out features, and marks a row that `is_unreadable`.
 #}
 {% macro churn_stage(input, as_given=false) %}
-    -- depends_on: {{ ref('churn_bandit', 'churn_setting_checks') }}
+    -- depends_on: {{ ref('churn_bandit', 'churn_files') }}
     {% if not execute %}
         {# Parsing needs only the lineage. #}
         {{ return('select * from ' ~ churn_input_relation(input)) }}
     {% endif %}
     {% set definition = churn_input_columns()[input] %}
     {% set features = churn_setting(definition.features) if definition.features and not as_given else [] %}
-    {% set columns = churn_wanted_columns(input, features) %}
-    {% set kinds = {} %}
-    {% for column in columns %}
-        {% for name in [column.theirs] + column.other_names %}
-            {% do kinds.setdefault(churn_column_key(name), column.kind) %}
-        {% endfor %}
-    {% endfor %}
-    {% set source = churn_input_source(input, kinds) %}
+    {% set columns, source = churn_wanted_columns(input, features), churn_input_source(input) %}
     {% if source and definition.has_attributes and not as_given and not features %}
         {% set columns = churn_wanted_columns(input, churn_attributes(input, source, columns)) %}
-    {% elif source and input == 'observations' and var('churn_feature_columns', none) is none %}
-        {{ churn_refuse_unlisted_features(input, source, columns) }}
+    {% elif input == 'observations' %}
+        {% set columns = churn_observation_columns(source, columns) %}
     {% endif %}
-    {% set problems, present, conditions = [], [], ['false'] if flags.EMPTY or not source else [] %}
+    {% set problems, conditions = [], ['false'] if flags.EMPTY or not source else [] %}
 
     select
     {% for column in columns %}
@@ -35,7 +28,6 @@
         {% for name in (churn_find_columns(input, column, source) if source else []) %}
             {% do reads.append(churn_read_as(column.kind, churn_name(name), source.types[name]) | trim) %}
             {% do problems.append(churn_unreadable(input, name, column.kind, reads[-1], source)) %}
-            {% do present.append(churn_trimmed(churn_name(name)) ~ ' is not null') %}
         {% endfor %}
         {% if not reads %}
             cast(null as {{ churn_sql_type(column.kind) }})
@@ -44,17 +36,19 @@
             {{ 'greatest' if column.ours == 'is_deleted' else 'least' }}({{ reads | join(', ') }})
         {% else %}
             {% do conditions.append('not ' ~ churn_is_erased(reads[0], churn_log_with_history())) if column.ours == 'customer_id' and not as_given %}
-            {{ churn_current_name(reads[0]) if column.ours == 'treatment' else reads[0] }}
+            {{ 'not' if column.is_negated }} {{ churn_current_name(reads[0]) if column.ours == 'treatment' else reads[0] }}
         {% endif %} as {{ churn_name(column.ours) }}{{ ',' if not loop.last }}
     {% endfor %}
     {% set problem = 'case ' ~ problems | select | join('\n') ~ ' end' if problems | select | list else 'null' %}
     {% if as_given %}
         , {{ problem }} is not null as is_unreadable
     {% elif problem != 'null' %}
-        {% do churn_stop_on_problem('(select ' ~ problem ~ ' as problem from ' ~ source.sql ~ ') as checked') %}
+        {% do churn_stop_on_problem(
+            '(select ' ~ problem ~ ' as problem from ' ~ source.sql ~ ' where ' ~ problem ~ ' is not null'
+            ~ (' order by churn_line limit 1' if source.is_csv else '') ~ ') as checked'
+        ) %}
     {% endif %}
     {% if source %}
-        {% do conditions.append(source.is_csv and '(' ~ present | join(' or ') ~ ')') %}
         from {{ source.sql }}
     {% endif %}
     where {{ conditions | select | join(' and ') or 'true' }}
@@ -78,17 +72,17 @@
     {% set columns = [] %}
     {% for ours, kind in kinds.items() %}
         {% set theirs = renamed.get(ours, ours) %}
+        {% set is_ignored = theirs is none and ours not in required %}
+        {% if is_ignored and ours in ['is_contactable', 'is_deleted', 'valid_to'] %}
+            {{ churn_fail('churn_columns.' ~ input ~ '.' ~ ours ~ ' is empty, but consent cannot be ignored: name your column.') }}
+        {% endif %}
         {% do columns.append({
             'ours': ours,
             'theirs': theirs,
-            'other_names': churn_other_names(input, ours),
+            'other_names': [] if is_ignored or (ours in renamed and ours in ['churned', 'currency']) else churn_other_names(input, ours),
             'kind': kind,
-            'fix': 'name the right one in churn_columns.' ~ input ~ '.' ~ ours if ours in required or ours in renamed,
+            'fix': 'name the right one in churn_columns.' ~ input ~ '.' ~ ours if ours in required or (ours in renamed and not is_ignored),
         }) %}
-        {% for feature in features
-            if ours in ['retained', 'treatment'] and churn_column_key(feature) == churn_column_key(theirs) %}
-            {{ churn_fail(feature ~ ' is the ' ~ ours ~ ' column, so it cannot be a feature: remove it from the list.') }}
-        {% endfor %}
     {% endfor %}
     {% for feature in features %}
         {% do columns.append({
@@ -112,16 +106,6 @@
 {% endmacro %}
 
 
-{# Without its features, a targeted campaign would pass for a trial. #}
-{% macro churn_refuse_unlisted_features(input, source, columns) %}
-    {% set others = churn_other_columns(input, source, columns) %}
-    {% if others %}
-        {{ churn_fail('churn_feature_columns is not set: list the columns of ' ~ input ~ ' that were known before each '
-            ~ 'decision (it also has ' ~ others[:30] | join(', ') ~ '), or set it to [] for a plain A/B test.') }}
-    {% endif %}
-{% endmacro %}
-
-
 {# Dates, and the columns that close a version, are written later and would give the future away. #}
 {% macro churn_attributes(input, source, columns) %}
     {% for column in columns if column.ours == 'valid_from' and not churn_find_columns(input, column, source) %}
@@ -142,7 +126,7 @@
     {% set matches = [] %}
     {% set others = [] %}
     {% for name in source.types %}
-        {% do matches.append(name) if churn_column_key(name) == churn_column_key(column.theirs) %}
+        {% do matches.append(name) if column.theirs is not none and churn_column_key(name) == churn_column_key(column.theirs) %}
         {% for other in column.other_names if churn_column_key(name) == churn_column_key(other) %}
             {% do others.append(name) %}
         {% endfor %}
@@ -155,7 +139,7 @@
     {% elif not matches and column.fix %}
         {{ churn_fail('The ' ~ input ~ ' input has no column ' ~ column.theirs ~ ' (it has '
             ~ (source.types | list)[:30] | join(', ') ~ '): ' ~ column.fix
-            ~ (', or set churn_csv_options.' ~ input ~ '.skip or delim if that is not the header' if source.is_csv else '') ~ '.') }}
+            ~ '.') }}
     {% endif %}
     {{ return((matches + others) | unique(case_sensitive=true) | list) }}
 {% endmacro %}

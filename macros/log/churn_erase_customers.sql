@@ -19,6 +19,9 @@
     {% for id, node in graph.nodes.items() if id.startswith('model.churn_bandit.churn_') and id != churn_log_node().unique_id %}
         {% do built.append(node) %}
     {% endfor %}
+    {% for input in churn_input_columns() if target.type == 'duckdb' %}
+        {% do run_query('drop table if exists ' ~ churn_file_table(input)) %}
+    {% endfor %}
     {{ churn_finish_operation(kept, built, 'customer_id', is_given) }}
     {{ log('Erased ' ~ digests | length ~ ' ids, of which the log had ' ~ found ~ '. The next build clears what is left.', info=true) }}
 {% endmacro %}

@@ -25,7 +25,7 @@
 {# A host project's config overrides ours. #}
 {% macro churn_check_materialization(node) %}
     {% set kind = node.config.materialized %}
-    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy'] %}
+    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy', 'churn_table_of_fresh_files'] %}
         {{ churn_fail('Your dbt_project.yml materializes ' ~ node.name ~ ' as ' ~ kind ~ ', but it must be a table: '
             ~ 'add churn_bandit: {+materialized: table} under models.') }}
     {% endif %}
@@ -78,7 +78,7 @@
                 {{ churn_fail(place ~ ' is not an input: use one of ' ~ known | join(', ') ~ '.') }}
             {% elif setting == 'inputs' and value is not none and not churn_input_kind(value) %}
                 {{ churn_fail(place ~ " is '" ~ value ~ "': give a model's name, source:name.table, "
-                    ~ 'schema.table, or a path ending in .csv, .csv.gz or .parquet.') }}
+                    ~ 'schema.table, or a path ending in .csv, .tsv, .txt (each perhaps with .gz) or .parquet.') }}
             {% elif setting != 'inputs' and value is not mapping %}
                 {{ churn_fail(place ~ " is '" ~ value ~ "': set it to a mapping such as {name: value}.") }}
             {% endif %}
@@ -98,7 +98,7 @@
         {{ churn_fail('churn_inputs has candidates but no observations to learn from: add observations.') }}
     {% elif not churn_has_input('events') and not churn_has_input('subscriptions') %}
         {{ churn_fail('churn_inputs names no data: set churn_inputs.events or churn_inputs.subscriptions '
-            ~ 'to your log, or churn_inputs.observations to a finished campaign.') }}
+            ~ 'to your log, or churn_inputs.observations to a table of customers or of past decisions.') }}
     {% elif settings.customer_attributes and not churn_has_input('customers') %}
         {{ churn_fail('churn_customer_attributes is set but there is no such table: set churn_inputs.customers.') }}
     {% endif %}

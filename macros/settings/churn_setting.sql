@@ -11,10 +11,12 @@
         'feature_columns': {'stage': 'staging', 'kind': 'list', 'default': []},
         'customer_attributes': {'stage': 'staging', 'kind': 'list', 'default': []},
         'end_reasons': {'stage': 'staging', 'kind': 'mapping', 'default': {}},
+        'longest_silence_days': {'stage': 'staging', 'kind': 'whole number', 'default': none, 'within': [1, 3650]},
         'reference_date': {'stage': 'inputs', 'kind': 'date', 'default': none},
         'window_months': {'stage': 'inputs', 'kind': 'whole number', 'default': 4, 'within': [1, 36]},
         'window_days': {'stage': 'inputs', 'kind': 'whole number', 'default': none, 'within': [1, 1096]},
         'delivery_days': {'stage': 'inputs', 'kind': 'whole number', 'default': 30, 'within': [0, 3650]},
+        'same_day_events': {'stage': 'inputs', 'kind': 'name', 'default': none, 'choices': ['before', 'after']},
         'active_amount': {'stage': 'timeline', 'kind': 'number', 'default': 30, 'within': [0, none]},
         'propensity_bounds': {'stage': 'train', 'kind': 'bounds', 'default': none},
         'propensity_method': {'stage': 'train', 'kind': 'name', 'default': 'clip', 'choices': ['clip', 'trim']},
@@ -85,5 +87,9 @@
         'controls_each': 4,
         'days_without_events': 13,
         'least_delivered': 0.02,
+        'reloaded_rows': 20,
+        'shared_id_multiple': 10,
+        'shared_id_share': 0.01,
+        'notice_days': 400,
     }) }}
 {% endmacro %}

@@ -66,7 +66,10 @@
             subscriptions.contract_end_date,
             {{ churn_is_in_force('subscriptions', 'periods.decided_at') }} as is_in_force,
             case when subscriptions.lapsed_at <= periods.decided_at then subscriptions.lapsed_at end as lapsed_at,
-            case when subscriptions.notice_at < periods.known_before then subscriptions.notice_at end as notice_at
+            case
+                when subscriptions.notice_at < periods.known_before and subscriptions.notice_until > periods.decided_at
+                    then subscriptions.notice_at
+            end as notice_at
         from periods
         inner join {{ subscriptions.render() }} as subscriptions
             on periods.customer_id = subscriptions.customer_id and periods.decided_at >= subscriptions.started_at

@@ -117,6 +117,19 @@ resting as (
 
 ),
 
+-- Where a list of customers is itself the audience, it includes those who have left.
+leavers as (
+
+    select customer_id
+    from observations
+    where is_customer_list and not {{ churn_has_input('candidates') }}
+    group by customer_id
+    having
+        max(coalesce(reference_date, {{ churn_never() }})) filter (where retained = 0)
+        = max(coalesce(reference_date, {{ churn_never() }}))
+
+),
+
 valued as (
 
     select
@@ -144,6 +157,7 @@ select
         {% if churn_has_input('subscriptions') %}
             when features.feature__has_given_notice = 1 then 'gave notice'
         {% endif %}
+        when leavers.customer_id is not null then 'already churned'
         when valued.is_holdout then 'holdout'
         when resting.is_treated then 'cooldown'
         when not resting.is_treated then 'cooldown as a control'
@@ -153,4 +167,5 @@ from valued
 inner join features on valued.customer_id = features.customer_id
 left join listed on valued.customer_id = listed.customer_id
 left join barred on valued.customer_id = barred.customer_id
+left join leavers on valued.customer_id = leavers.customer_id
 left join resting on valued.customer_id = resting.customer_id

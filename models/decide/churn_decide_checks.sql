@@ -77,6 +77,11 @@ problems as (
     {{ churn_treatment_problems('treatments') }}
 
     union all
+    select problem
+    from ({{ churn_stale_feeds('least(run.reference_date, ' ~ churn_today() ~ ')') }}) as stale
+    where {{ churn_setting('issue') }}
+
+    union all
     select
         'In the eligibility input, column treatment has the value '''
         || coalesce(listed.treatment, '')

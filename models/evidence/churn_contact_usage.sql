@@ -29,6 +29,7 @@ select
             then 'too early for a full window of features'
         when {{ churn_window_end('contacts.contact_date + 1') }} > run.known_until
             then 'window still open'
+        when {{ churn_has_gap_around('contacts.contact_date') }} then 'too near a gap in the log'
         when active.customer_id is null then 'customer was not active'
     end as not_used_because
 from contacts

@@ -88,23 +88,80 @@ findings as (
     where lapsed_at is not null and end_reason is not null and churn_kind is null
 
     union all
-    {{ churn_finding('subscriptions', 'row repeated exactly', 'counted once', 'customer_id') }}
+    {{ churn_finding('subscriptions', 'listed more than once', 'latest state used', 'customer_id') }}
     from (
         select customer_id
         from subscriptions
-        group by
-            customer_id, started_at, ended_at, end_reason,
-            monthly_price, notice_at, contract_ends_at
+        group by customer_id, started_at, coalesce(subscription_id, cast(monthly_price as text))
+        having count(*) > greatest(count(distinct ended_at), 1)
+    ) as repeated
+
+    union all
+    {{ churn_finding('subscriptions', 'ended on its first day', 'left out', 'customer_id') }}
+    from subscriptions
+    where cast(ended_at as date) = cast(started_at as date)
+
+    union all
+    {{ churn_finding('subscriptions', 'notice never carried out', 'ignored', 'customer_id') }}
+    from usable_subscriptions
+    inner join run on usable_subscriptions.notice_until <= run.reference_date
+    where {{ churn_is_in_force('usable_subscriptions', 'run.reference_date') }}
+
+    union all
+    {{ churn_finding('events', 'id shared by many buyers', 'left out', 'events.customer_id') }}
+    from events
+    inner join {{ ref('churn_bandit', 'churn_shared_ids').render() }} as shared_ids
+        on events.customer_id = shared_ids.customer_id
+
+    union all
+    {{ churn_finding('events', 'visits loaded more than once', 'counted once', 'event_at') }}
+    from {{ ref('churn_bandit', 'churn_reloaded_visits') }}
+
+    union all
+    {{ churn_finding('events', 'event_id repeated', 'counted once', 'event_id') }}
+    from (
+        select event_id
+        from events
+        where event_id is not null
+        group by event_id, customer_id, product_id
         having count(*) > 1
     ) as repeated
 
     union all
-    {{ churn_finding(
-        'subscriptions', 'nothing has started or ended lately',
-        'later windows are not learnt from', 'known_until - 1'
-    ) }}
-    from run
-    where reference_date - known_until > 31 and exists (select 1 from subscriptions)
+    {{ churn_finding('events', 'strays after the log has ended', 'left out', 'event_date') }}
+    from usable_events
+    inner join run on usable_events.event_date >= run.data_end
+    where run.data_end < {{ churn_today() }}
+
+    {% for input in ['events', 'subscriptions'] %}
+        union all
+        {{ churn_finding(
+            input, 'gaps', 'windows that touch one are not learnt from',
+            "starts_on || ' to ' || ends_before - 1"
+        ) }}
+        from {{ ref('churn_bandit', 'churn_feed_gaps') }}
+        where feed {{ 'not' if input == 'events' }} like 'subscription%'
+    {% endfor %}
+
+    union all
+    {{ churn_finding('observations', 'loaded more than once', 'counted once', 'row_hash') }}
+    from {{ ref('churn_bandit', 'churn_observation_copies') }}
+    where copies > customers
+
+    union all
+    {{ churn_finding('observations', 'key repeated', 'counted once', 'customer_id') }}
+    from (
+        select customer_id
+        from observations
+        where customer_id is not null and (reference_date is not null or treatment is null)
+        group by customer_id, reference_date
+        having count(*) > 1
+    ) as repeated
+
+    union all
+    {{ churn_finding('observations', 'two arms on one date', 'not learnt from', 'customer_id') }}
+    from {{ ref('churn_bandit', 'churn_observations') }}
+    where is_mixed
 
     union all
     {{ churn_finding('contacts', 'no treatment', 'left out', 'customer_id') }}
@@ -115,6 +172,7 @@ findings as (
         ('two treatments on one day', 'neither treated nor a control that day'),
         ('customer was not active', 'not learnt from: win-back is out of scope'),
         ('too early for a full window of features', 'not learnt from'),
+        ('too near a gap in the log', 'not learnt from'),
         ('window still open', 'learnt from once it closes'),
     ] %}
         union all
@@ -138,7 +196,9 @@ findings as (
         'observations', 'no treatment or no outcome', 'not learnt from', 'customer_id'
     ) }}
     from observations
-    where treatment is null or retained is null
+    where
+        retained is null
+        or (treatment is null and (select count(listed.treatment) from observations as listed) > 0)
 
     union all
     {{ churn_finding(

@@ -82,6 +82,7 @@ revisited as (
             on
                 {{ churn_window_start('rounds.reference_date') }} >= run.data_start
                 and rounds.reference_date < run.known_until
+        where not {{ churn_has_gap_around('rounds.reference_date') }}
 
     ),
 

@@ -1,4 +1,9 @@
 models:
+  - name: churn_feed_gaps
+    description: One row per stretch of days that is missing from a feed.
+    data_tests:
+      - churn_grain: {name: churn_feed_gaps_grain, arguments: {columns: [feed, starts_on]}}
+
   - name: churn_run
     description: >
       One row: the decision date and the span of the data.

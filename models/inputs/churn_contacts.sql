@@ -44,6 +44,20 @@ by_day as (
     where contacts.customer_id is not null and {{ churn_is_plausible('contacts.contacted_at') }}
     group by 1, 2
 
+),
+
+-- Midnight is a time like any other, unless it is the only one that the day's contacts have.
+timed as (
+
+    select
+        *,
+        bool_or(contacted_at <> contact_date) over (partition by contact_date)
+        and exists (
+            select 1 from {{ ref('churn_bandit', 'churn_events').render() }} as events
+            where events.event_at <> events.event_date
+        ) as is_order_known
+    from by_day
+
 )
 
 select
@@ -53,10 +67,11 @@ select
     treatment_count = 0 as is_control,
     treatment_count > 1 as is_mixed,
     probability,
+    is_order_known,
     -- What came before the contact may have caused it; what came after may be its result.
-    -- Without a time of day, the whole day is taken to come before.
     case
-        when contacted_at = contact_date then contacted_at + interval '1 day'
-        else contacted_at + interval '1 second'
+        when is_order_known then contacted_at + interval '1 second'
+        when {{ churn_setting('same_day_events') == 'after' }} then cast(contact_date as timestamp)
+        else contact_date + interval '1 day'
     end as known_before
-from by_day
+from timed

@@ -13,6 +13,12 @@ contacts as (
 
 ),
 
+feeds as (
+
+    select * from {{ ref('churn_bandit', 'churn_feeds') }}
+
+),
+
 event_days as (
 
     select distinct event_date from {{ ref('churn_bandit', 'churn_events') }}
@@ -32,7 +38,19 @@ span as (
     select
         greatest(min(event_date), (select min(seen.event_date) from subscription_days as seen))
             as data_start,
-        least(max(event_date) + 1, {{ churn_today() }}) as data_end
+        least(coalesce(
+            (
+                select feeds.ends_before from feeds
+                where feeds.feed = 'events'
+            ),
+            -- Subscriptions stay in force without news, so only an unusual silence ends them.
+            (
+                select max(feeds.ends_before) from feeds
+                having bool_and(
+                    {{ churn_is_too_silent('feeds', churn_today() ~ ' - feeds.ends_before') }}
+                )
+            )
+        ), {{ churn_today() }}) as data_end
     from event_days
 
 ),

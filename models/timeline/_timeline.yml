@@ -64,3 +64,6 @@ models:
     description: One row per past decision point whose window has closed.
     data_tests:
       - churn_grain: {name: churn_past_outcomes_grain, arguments: {columns: [decision_id]}}
+
+  - name: churn_same_day_checks
+    description: Stops where it matters whether events came before a contact, and no time tells.

@@ -75,6 +75,8 @@ unit_tests:
     config: *only_in_the_demo
     overrides: *one_month
     given:
+      - input: ref('churn_feed_gaps')
+        rows: []
       - input: ref('churn_run')
         rows:
           - reference_date: 2024-03-31

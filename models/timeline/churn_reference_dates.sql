@@ -23,10 +23,16 @@ dates as (
 
     select
         *,
-        {{ churn_window_end('reference_date') }} as window_end
+        {{ churn_window_end('reference_date') }} as window_end,
+        {{ churn_has_gap('reference_date', churn_window_end('reference_date')) }} as has_gap
     from stepped
-    -- A look-back window that starts before the data would understate every feature.
-    where step = 0 or {{ churn_window_start('reference_date') }} >= data_start
+    -- A look-back window with days missing would understate every feature.
+    where
+        step = 0
+        or (
+            {{ churn_window_start('reference_date') }} >= data_start
+            and not {{ churn_has_gap(churn_window_start('reference_date'), 'reference_date') }}
+        )
 
 )
 
@@ -34,8 +40,9 @@ select
     reference_date,
     window_end,
     step = 0 as is_decision_date,
-    window_end <= data_end as is_closed,
+    window_end <= data_end and not has_gap as is_closed,
     coalesce(window_end <= known_until, false)
+    and not has_gap
     and coalesce({{ churn_steps_before('first_lapse_date', 1) }} <= reference_date, true)
         as is_for_training
 from dates

@@ -40,7 +40,11 @@ windows as (
     cross join generate_series(0, {{ limits.later_windows - 1 }}) as steps (step)
     inner join run on points.window_end + steps.step * {{ churn_window() }} <= run.known_until
     -- The id is a hash, and another than the one by which the training sets were sampled.
-    where wanted.decision_id % 10000 < 10000 * wanted.sampling_rate
+    where
+        wanted.decision_id % 10000 < 10000 * wanted.sampling_rate
+        and not {{ churn_has_gap(
+            'points.window_start', 'points.window_end + steps.step * ' ~ churn_window()
+        ) }}
 
 ),
 

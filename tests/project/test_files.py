@@ -1,56 +1,87 @@
-"""CSV as spreadsheets save it."""
+"""CSV inputs through dbt. tests/library/test_files.py has the many ways of saving one."""
 
 import pandas as pd
 import pytest
 
+from tests.harness import RunFailed
+from tests.rounds import DECIDE, LOG, MARCH, ROUND, SEND_LIST, small_shop, treated
+
 CLEAN = "customer_id,event_at,amount\n007,2025-04-03,1234.5\n7,2025-04-23,2.25\n"
-EUROPEAN = "customer_id;event_at;amount\n007;2025-04-03;1.234,5\n7;2025-04-23;2,25\n"
-AMBIGUOUS = CLEAN.replace("2025-04-03", "03/04/2025").replace("2025-04-23", "05/04/2025")
+EUROPEAN = "Sales\r\nCustomer ID;event_at;amount\n007;3.4.2025;1.234,5 €\n7;23.4.2025;2,25 €\n"
 
 
-def saved(project, content):
-    path = project.folder / 'l\'été "25".csv'
+def saved(project, content, name='l\'été "25".csv', table="events"):
+    path = project.folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    project.inputs = {"events": str(path)}
+    project.inputs[table] = str(path)
     return project
 
 
-@pytest.mark.parametrize(
-    ("content", "options"),
-    [
-        ("\ufeff" + CLEAN.replace("\n", "\r\n"), {}),
-        ("Sales report\n\n" + CLEAN, {"skip": 2}),
-        (CLEAN.replace("\n7", "\n\n,,\n7") + ",,\n\n", {}),
-        (EUROPEAN, {"decimal_separator": ",", "thousands": "."}),
-        (CLEAN.replace("2025-04-03", "03/04/2025").replace("2025-04-23", "23/04/2025"), {}),
-        (
-            CLEAN.replace("2025-04-03", "3 Apr 2025").replace("2025-04-23", "23 Apr 2025"),
-            {"dateformat": "%d %b %Y"},
-        ),
-        (CLEAN.replace("04-03", "04-03T02:00:00+02:00"), {}),
-        (
-            CLEAN.replace("amount", "amount,é").replace("5\n", "5,é\n").encode("latin-1"),
-            {"encoding": "latin-1"},
-        ),
-    ],
-)
-def test_a_file_reads_as_the_clean_one(project, content, options):
-    saved(project, content).run("+churn_stg_events", csv_options={"events": options})
-    rows = project.working("churn_stg_events")[["customer_id", "event_at", "amount"]]
-    assert rows.to_numpy().tolist() == [
-        ["007", pd.Timestamp("2025-04-03"), 1234.5],
-        ["7", pd.Timestamp("2025-04-23"), 2.25],
-    ]
+def staged(project, **options):
+    project.run("+churn_stg_events", csv_options={"events": options})
+    return project.working("churn_stg_events")[
+        ["customer_id", "event_at", "amount"]
+    ].values.tolist()
+
+
+RIGHT = [["007", pd.Timestamp("2025-04-03"), 1234.5], ["7", pd.Timestamp("2025-04-23"), 2.25]]
 
 
 @pytest.mark.parametrize(
-    ("content", "option"),
+    ("content", "name", "options"),
     [
-        (AMBIGUOUS, "churn_csv_options.events.dateformat"),
-        (EUROPEAN, "churn_csv_options.events.decimal_separator"),
-        (CLEAN.replace("1234.5", '"1,234"'), "churn_csv_options.events.decimal_separator"),
-        (CLEAN.replace("007", "é").encode("latin-1"), "encoding"),
+        (EUROPEAN.encode("cp1252"), 'l\'été "25".txt', {}),
+        (CLEAN.replace("04-03", "04-03T02:00:00+02:00").replace(",", "\t"), "events.tsv", {}),
+        (
+            EUROPEAN.encode("cp1250"),
+            "events.csv",
+            {"skip": 1, "encoding": "cp1250", "dateformat": "%d.%m.%Y", "strict_mode": False},
+        ),
     ],
 )
-def test_what_is_ambiguous_names_the_option_to_set(project, content, option):
-    assert option in saved(project, content).refusal("+churn_stg_events")
+def test_a_file_reads_as_the_clean_one(project, content, name, options):
+    assert staged(saved(project, content, name), **options) == RIGHT
+
+
+def test_exports_with_different_headers_are_read_by_a_pattern(project):
+    saved(project, CLEAN.rsplit("7,", 1)[0], "events_1.csv")
+    saved(project, "Amount;Event At;customer_id;channel\n2,25;23/04/2025;7;web\n", "events_2.csv")
+    project.inputs["events"] = str(project.folder / "events_*.csv")
+    assert staged(project) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Title\n" + CLEAN.replace("2.25", "lots"), "column amount has the value 'lots' on line 4"),
+        (CLEAN.replace("04-23", "02-30"), "'2025-02-30' on line 3, which cannot be read as a date"),
+        (CLEAN.replace("007", "1.23457E+15"), "on line 2, which has lost digits"),
+        (CLEAN + "8,2025-04-24,1,5\n", "line 4 has 4 cells"),
+    ],
+)
+def test_what_cannot_be_read_is_named_with_its_line(project, content, message):
+    assert message in saved(project, content).refusal("+churn_stg_events")
+
+
+def test_a_file_of_opt_outs_is_read_afresh_and_keeps_nobody_erased(project):
+    def opt_out(*ids, header="customer_id,is_contactable"):
+        rows = "".join(f"{one},no\n" for one in ["nobody", *ids])
+        saved(project, f"{header}\n{rows}", "customers.csv", "customers")
+
+    small_shop(project), opt_out()
+    first, second, erased = treated(project.run(ROUND, **MARCH).table("churn_assignments"))[
+        "customer_id"
+    ][:3]
+    opt_out(first)
+    project.run(DECIDE, issue=True, **MARCH)
+    assert first not in set(treated(project.table(LOG))["customer_id"])
+
+    opt_out(second, erased, header="Customer ID,Contactable")
+    with pytest.raises(RunFailed, match="has not been read as it is now"):
+        project.run("churn_stg_customers", **MARCH)
+    project.operation("churn_erase_customers", {"customer_ids": [erased]}, **MARCH)
+    listed = set(project.run(SEND_LIST, **MARCH).table(SEND_LIST)["customer_id"])
+    assert listed == set(treated(project.table(LOG).query("erased_at.isna()"))["customer_id"]) - {
+        second
+    }
+    assert set(project.working("churn_file_customers")["Customer ID"]) == {"nobody", second}

@@ -139,3 +139,32 @@ def test_a_simulated_telecom_earns_more_than_by_chasing_the_highest_risks(projec
     )
     rates = project.table("churn_rates").mean(numeric_only=True)
     assert rates["deliberate_rate"] > rates["involuntary_rate"] > rates["incidental_rate"] > 0.01
+
+
+def test_old_states_failed_sign_ups_and_withdrawn_notices(warehouse):
+    accidents = pd.read_csv(
+        io.StringIO("""customer_id,started_at,ended_at,end_reason,monthly_price,notice_at,subscription_id
+two states,2024-01-01,,,30,,
+two states,2024-01-01,2025-02-20,cancelled,30,,
+then notice,2024-01-01,,,30,,
+then notice,2024-01-01,,,30,2025-01-20,
+two seats,2024-01-01,,,30,,a
+two seats,2024-01-01,2025-02-20,cancelled,30,,b
+failed to return,2024-01-01,2025-02-05,cancelled,30,,
+failed to return,2025-02-15,2025-02-15,non-payment,30,,
+stayed after all,2023-01-01,,,30,2024-03-01,
+""")
+    )
+    warehouse.load(subscriptions=pd.concat([SUBSCRIPTIONS, accidents]))
+    warehouse.run("+churn_features +churn_targets", **SETTINGS)
+    rows = on_the_date(warehouse, "churn_features").assign(
+        churn_kind=on_the_date(warehouse, "churn_targets")["churn_kind"].fillna("stayed")
+    )
+    shown = rows.loc[accidents["customer_id"].unique()]
+    assert shown[["monthly_price", "has_given_notice", "churn_kind"]].to_numpy().tolist() == [
+        [30, 0, "deliberate"],
+        [30, 1, "stayed"],
+        [60, 0, "stayed"],
+        [30, 0, "deliberate"],
+        [30, 0, "stayed"],
+    ]

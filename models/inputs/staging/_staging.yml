@@ -8,6 +8,11 @@ models:
   - name: churn_setting_checks
     description: Stops on a mistyped var, or on a library of another version.
 
+  - name: churn_files
+    description: >
+      One row per input that is a CSV file. Each is loaded into a table churn_file_<input>, with
+      its numbers and dates spelt the plain way.
+
   - name: churn_stg_events
     description: One row per row of the events input, under our names and types.
 
@@ -38,10 +43,21 @@ models:
   - name: churn_input_checks
     description: One row per fault in the inputs. Any row stops the run.
 
+  - name: churn_shared_ids
+    description: One row per id that buys far too often to be one customer, such as a till's guest.
+
+  - name: churn_reloaded_visits
+    description: One row per customer and moment in a stretch of events that was loaded again.
+
+  - name: churn_observation_copies
+    description: >
+      One row per different row of a prepared table without ids: how often it occurs, and how many
+      customers that stands for.
+
   - name: churn_events
     description: >
-      One row per usable event, with its categories and value. Identical lines are kept, as people
-      do buy the same thing twice.
+      One row per usable event, with its categories and value. Retries and reloads count once, but
+      a chance repeat is kept, as people do buy the same thing twice.
     data_tests:
       - churn_holds:
           name: churn_events_are_dated
@@ -60,3 +76,13 @@ models:
     description: One row per customer ever seen.
     data_tests:
       - churn_grain: {name: churn_first_seen_grain, arguments: {columns: [customer_id]}}
+
+  - name: churn_feed_days
+    description: One row per feed and day with rows, and whether it has a usual share of them.
+    data_tests:
+      - churn_grain: {name: churn_feed_days_grain, arguments: {columns: [feed, feed_date]}}
+
+  - name: churn_feeds
+    description: One row per feed, with where it ends and how long it may be silent.
+    data_tests:
+      - churn_grain: {name: churn_feeds_grain, arguments: {columns: [feed]}}

@@ -1,8 +1,18 @@
--- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
-
-with events as (
+with staged as not materialized (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+
+),
+
+shared_ids as (
+
+    select * from {{ ref('churn_bandit', 'churn_shared_ids') }}
+
+),
+
+reloaded as (
+
+    select * from {{ ref('churn_bandit', 'churn_reloaded_visits') }}
 
 ),
 
@@ -12,14 +22,67 @@ products as (
 
 ),
 
+-- A retry may be stamped later than the first try.
+keyed_events as (
+
+    select
+        customer_id,
+        min(event_at) as event_at,
+        {{ churn_event_details() }}
+    from staged
+    where event_id is not null
+    group by event_id, customer_id, {{ churn_event_details() }}
+
+),
+
+reloaded_events as (
+
+    select
+        staged.*,
+        reloaded.loads,
+        row_number() over (
+            partition by staged.customer_id, staged.event_at, {{ churn_event_details() }}
+            order by staged.event_at
+        ) as copy_number
+    from staged
+    inner join reloaded
+        on staged.customer_id = reloaded.customer_id and staged.event_at = reloaded.event_at
+    where staged.event_id is null
+
+),
+
+events as not materialized (
+
+    select * from keyed_events
+    union all
+    select
+        customer_id,
+        event_at,
+        {{ churn_event_details() }}
+    from reloaded_events
+    where (copy_number - 1) % loads = 0
+    union all
+    select
+        staged.customer_id,
+        staged.event_at,
+        {{ churn_event_details() }}
+    from staged
+    left join reloaded
+        on staged.customer_id = reloaded.customer_id and staged.event_at = reloaded.event_at
+    where staged.event_id is null and reloaded.loads is null
+
+),
+
 event_types as (
 
     select
         coalesce(event_type, '') as spelling,
         {{ churn_name_key('event_type') }} as event_type,
         coalesce({{ churn_is_purchase_type('event_type') }}, count(event_type) over () = 0)
-            as is_trade
-    from (select distinct event_type from events) as spellings
+            as is_purchase_type,
+        {{ churn_is_refund_type('event_type') }} as is_refund_type,
+        {{ churn_is_cart_type('event_type') }} as is_cart_type
+    from (select distinct event_type from staged) as spellings
 
 ),
 
@@ -43,11 +106,19 @@ valued as (
             )
         ) as line_value,
         event_types.event_type,
-        event_types.is_trade
+        event_types.is_refund_type,
+        event_types.is_purchase_type
+        or event_types.is_refund_type
+        or (coalesce(events.amount, events.quantity) < 0 and not event_types.is_cart_type) is true
+            as is_trade
     from events
     inner join event_types on coalesce(events.event_type, '') = event_types.spelling
     left join products on events.product_id = products.product_id
-    where events.customer_id is not null and {{ churn_is_plausible('events.event_at') }}
+    left join shared_ids on events.customer_id = shared_ids.customer_id
+    where
+        events.customer_id is not null
+        and shared_ids.customer_id is null
+        and {{ churn_is_plausible('events.event_at') }}
 
 ),
 
@@ -55,7 +126,7 @@ signed as (
 
     select
         *,
-        case when quantity < 0 or line_value < 0 then -1 else 1 end as direction
+        case when is_refund_type or quantity < 0 or line_value < 0 then -1 else 1 end as direction
     from valued
 
 )

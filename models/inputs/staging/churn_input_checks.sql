@@ -3,7 +3,7 @@
 {% set purchase_events = churn_setting('purchase_events') %}
 {% set never_empty = ['events', 'subscriptions', 'observations', 'candidates'] %}
 
-with events as (
+with events as not materialized (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
 
@@ -24,6 +24,23 @@ observations as (
 subscriptions as (
 
     select * from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+
+),
+
+currencies as (
+
+    {% for input, money in {
+        'events': 'coalesce(amount, unit_price)',
+        'subscriptions': 'monthly_price',
+        'products': 'price',
+        'contacts': 'cost',
+        'treatments': 'cost',
+    }.items() %}
+        select distinct upper(currency) as currency
+        from {{ ref('churn_bandit', 'churn_stg_' ~ input) }}
+        where currency is not null and {{ money }} <> 0
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 
 ),
 
@@ -64,6 +81,59 @@ problems as (
         || string_agg(distinct treatment, ', ' order by treatment) || '.' as problem
     from observations
     having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
+
+    union all
+    select
+        'The inputs have more than one currency ('
+        || string_agg(distinct currency, ', ' order by currency) || '): convert the amounts to one '
+        || 'or, if they are so already, map currency to null in churn_columns.' as problem
+    from currencies
+    having count(distinct currency) > 1
+
+    union all
+    select
+        'In the events input, the event_id ''' || event_id || ''' is on rows that differ: keep the '
+        || 'right one or, if that is no key, set churn_columns.events.event_id to null.' as problem
+    from (
+        select distinct
+            event_id,
+            customer_id,
+            {{ churn_event_details() }}
+        from events
+        where event_id is not null
+    ) as versions
+    group by event_id, customer_id, product_id
+    having count(*) > 1
+
+    union all
+    select
+        'In the subscriptions input, the subscription_id ''' || subscription_id
+        || ''' has one start but different ends or prices: keep its latest state.' as problem
+    from subscriptions
+    where subscription_id is not null
+    group by subscription_id, customer_id, started_at
+    having
+        count(distinct monthly_price) > 1
+        or count(distinct ended_at) filter (where ended_at < '2200-01-01') > 1
+
+    union all
+    select
+        'In the observations input, customer ''' || customer_id || ''' has rows that differ'
+        || coalesce(' on ' || reference_date, '') || ': keep the right one, or give each its own '
+        || 'reference_date.' as problem
+    from (
+        select distinct
+            customer_id,
+            reference_date,
+            {{ churn_name_key('treatment') }} as treatment_key,
+            {{ churn_feature_columns(ref('churn_bandit', 'churn_stg_observations')) }}
+            retained
+        from observations
+        where customer_id is not null and retained is not null
+    ) as versions
+    where reference_date is not null or treatment_key is null
+    group by customer_id, reference_date, treatment_key
+    having count(*) > 1
 
     {% for input in ['contacts', 'observations'] %}
         union all

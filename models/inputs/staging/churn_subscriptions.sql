@@ -1,9 +1,51 @@
 -- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
 
-with subscriptions as (
+with staged as (
 
-    select distinct * from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+    select
+        *,
+        coalesce(subscription_id, cast(monthly_price as text), '') as plan_key,
+        -- Systems write the year 9999 for "no end".
+        case when ended_at < '2200-01-01' then ended_at end as real_end
+    from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
     where customer_id is not null and started_at is not null
+
+),
+
+states as (
+
+    select
+        customer_id,
+        started_at,
+        real_end as ended_at,
+        max(end_reason collate "C") as end_reason,
+        max(monthly_price) as monthly_price,
+        min(notice_at) as notice_at,
+        max(cast(contract_ends_at as date))
+        filter (where contract_ends_at between '1971-01-01' and '2200-01-01') as contract_end_date,
+        count(real_end) over (partition by customer_id, started_at, plan_key) > 0 as has_ended
+    from staged
+    group by customer_id, started_at, plan_key, real_end
+
+),
+
+-- An end supersedes the open state before it. What ends on its first day never took effect.
+subscriptions as (
+
+    select * from states
+    where coalesce(cast(ended_at as date) > cast(started_at as date), not has_ended)
+
+),
+
+notice_periods as (
+
+    select
+        coalesce(percentile_disc(0.95) within group (order by notice_days), 92) + 31 as longest_days
+    from (
+        select cast(ended_at as date) - cast(notice_at as date) as notice_days
+        from subscriptions
+    ) as carried_out
+    where notice_days between 0 and {{ churn_limits().notice_days }}
 
 ),
 
@@ -63,10 +105,21 @@ select
     {{ churn_kind_of('bridged.end_reason') }} as churn_kind,
     bridged.monthly_price,
     bridged.notice_at,
+    -- A notice that outlives both its contract and the usual period was taken back.
     case
-        when bridged.contract_ends_at between '1971-01-01' and '2200-01-01'
-            then cast(bridged.contract_ends_at as date)
-    end as contract_end_date
+        when
+            bridged.ended_at > {{ churn_today() }}
+            or cast(bridged.ended_at as date) - cast(bridged.notice_at as date)
+            <= {{ churn_limits().notice_days }}
+            then cast(bridged.ended_at as date) + 1
+        when bridged.notice_at < '2200-01-01'
+            then greatest(
+                cast(bridged.notice_at as date) + cast(notice_periods.longest_days as integer),
+                bridged.contract_end_date + 31
+            )
+    end as notice_until,
+    bridged.contract_end_date
 from bridged
+cross join notice_periods
 left join lapses
     on bridged.customer_id = lapses.customer_id and bridged.in_force_until = lapses.lapsed_at

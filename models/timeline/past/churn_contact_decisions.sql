@@ -61,6 +61,7 @@ campaign_days as (
         on
             {{ churn_window_start('contacts.contact_date') }} >= run.data_start
             and {{ churn_window_end('contacts.contact_date + 1') }} <= run.known_until
+    where not {{ churn_has_gap_around('contacts.contact_date') }}
     group by contacts.contact_date
     having not bool_and(contacts.is_control)
 

@@ -1,4 +1,4 @@
--- depends_on: {{ ref('churn_bandit', 'churn_timeline_checks') }}
+-- depends_on: {{ ref('churn_bandit', 'churn_same_day_checks') }}
 
 with contacts as (
 
@@ -43,6 +43,7 @@ closed_rounds as (
     -- Someone who has vanished from the inputs is unknown, not a churner.
     inner join seen on round_decisions.customer_id = seen.customer_id
     inner join run on {{ churn_is_within_data('round_decisions.reference_date', 'run') }}
+    where not {{ churn_has_gap_around('round_decisions.reference_date') }}
 
 ),
 

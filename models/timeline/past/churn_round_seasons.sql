@@ -54,6 +54,7 @@ windows as (
     from sampled
     inner join seen on sampled.customer_id = seen.customer_id
     inner join run on {{ churn_is_within_data('sampled.reference_date', 'run') }}
+    where not {{ churn_has_gap_around('sampled.reference_date') }}
 
 ),
 

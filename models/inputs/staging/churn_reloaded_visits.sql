@@ -1,0 +1,88 @@
+-- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
+{% set stretch = churn_limits().reloaded_rows %}
+
+with events as not materialized (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+    where event_id is null and customer_id is not null and event_at is not null
+
+),
+
+-- A visit is a customer and a moment. It can have been loaded as often as its rarest line.
+visits as (
+
+    select
+        customer_id,
+        event_at,
+        min(copies) as copies
+    from (
+        select
+            customer_id,
+            event_at,
+            count(*) as copies
+        from events
+        group by customer_id, event_at, {{ churn_event_details() }}
+    ) as lines
+    group by customer_id, event_at
+
+),
+
+days as (
+
+    select
+        cast(event_at as date) as event_date,
+        max(copies) > 1 as has_repeats
+    from visits
+    group by 1
+
+),
+
+-- A day without repeats only has to end a stretch, so one row stands for it.
+in_order as (
+
+    select visits.*
+    from visits
+    inner join days on cast(visits.event_at as date) = days.event_date
+    where days.has_repeats
+    union all
+    select
+        '' as customer_id,
+        event_date as event_at,
+        1 as copies
+    from days
+    where not has_repeats
+
+),
+
+-- Chance repeats stand alone. In a reloaded stretch, every visit is repeated.
+stretches as (
+
+    select
+        *,
+        case
+            when count(*) over ahead = greatest(least({{ stretch }}, count(*) over ()), 3)
+                then min(copies) over ahead
+        end as loads
+    from in_order
+    window ahead as (
+        order by event_at, customer_id collate "C"
+        rows between current row and {{ stretch - 1 }} following
+    )
+
+),
+
+loaded as (
+
+    select
+        customer_id,
+        event_at,
+        max(loads) over (
+            order by event_at, customer_id collate "C"
+            rows between {{ stretch - 1 }} preceding and current row
+        ) as loads
+    from stretches
+
+)
+
+select * from loaded
+where loads > 1

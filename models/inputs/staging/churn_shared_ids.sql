@@ -1,0 +1,46 @@
+-- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
+{% set limits = churn_limits() %}
+
+with events as (
+
+    select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+
+),
+
+buyers as (
+
+    select
+        customer_id,
+        count(*) as purchase_lines,
+        count(distinct coalesce(order_id, cast(event_at as text))) as purchases
+    from events
+    where
+        customer_id is not null
+        and not {{ churn_has_input('subscriptions') }}
+        and (
+            event_type is null
+            or event_type in (
+                select spellings.event_type
+                from (select distinct events.event_type from events) as spellings
+                where {{ churn_is_purchase_type('spellings.event_type') }}
+            )
+        )
+    group by customer_id
+
+),
+
+heavy_buyers as (
+
+    select
+        percentile_disc(0.99) within group (order by purchases) as purchases,
+        sum(purchase_lines) as all_lines
+    from buyers
+
+)
+
+select buyers.*
+from buyers
+inner join heavy_buyers
+    on
+        buyers.purchases > {{ limits.shared_id_multiple }} * heavy_buyers.purchases
+        and buyers.purchase_lines > {{ limits.shared_id_share }} * heavy_buyers.all_lines

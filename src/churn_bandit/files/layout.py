@@ -1,0 +1,91 @@
+"""A file's encoding, header and delimiter."""
+
+import codecs
+import csv
+import io
+import re
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import chardet
+import duckdb
+import pyarrow as pa
+
+from churn_bandit.files.source import Source, column_key
+
+# Other code pages cannot be told from Windows-1252 by a few names.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+_SAMPLE_LINES, _TITLE_LINES = 2000, 50
+
+
+def open_bytes(path: str) -> io.BufferedReader:
+    return io.BufferedReader(pa.input_stream(path))  # It unpacks a .gz.
+
+
+@dataclass(frozen=True)
+class Layout:
+    encoding: str
+    header_line: int
+    delimiter: str
+    quote: str
+    escape: str | None
+    names: list[str]
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        options, encoding = source.options, _encoding(source)
+        with io.TextIOWrapper(open_bytes(source.path), encoding) as text:
+            lines = list(islice(text, _SAMPLE_LINES))
+        if not "".join(lines).strip():
+            raise source.error("the file is empty: fill it, or correct churn_inputs")
+        skip = int(options["skip"]) if "skip" in options else _lines_above_header(lines, source)
+        sample = [line for line in lines[skip:] if line.strip()]
+        delimiter, escape = _dialect(sample)
+        delimiter = options.get("delim", options.get("sep", delimiter)).replace("\\t", "\t")
+        quote, escape = options.get("quote", '"'), options.get("escape", escape)
+        rows = csv.reader(sample, delimiter=delimiter, quotechar=quote or None)
+        header, first = ([cell.strip() for cell in next(rows, [])] for _ in range(2))
+        # Some exports end the header with a delimiter, and some the rows.
+        if first and not any(header[len(first) :] + first[len(header) :]):
+            header = [*header, *[""] * len(first)][: len(first)]
+        escape = None if escape == quote else escape
+        return cls(encoding, skip + 1, delimiter, quote, escape, header)
+
+
+def _encoding(source: Source) -> str:
+    if "encoding" in source.options:
+        return codecs.lookup(source.options["encoding"]).name
+    with open_bytes(source.path) as lines:
+        telling = b"".join(islice((line for line in lines if not line.isascii()), _SAMPLE_LINES))
+    encoding = chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise source.error("the content is not text: save it as CSV")
+    return encoding
+
+
+def _lines_above_header(lines: list[str], source: Source) -> int:
+    """The header is the first line that names our columns or, failing that, the widest."""
+
+    def fit(index: int) -> tuple[int, int, int]:
+        cells = {column_key(cell.strip()) for cell in re.split(r"[,;\t|]", lines[index])} - {""}
+        known = cells & source.kinds.keys()
+        if source.required and known >= set(source.required):
+            return len(source.kinds) + 1, 0, -index
+        return len(known), min(len(cells), 3), -index
+
+    return max(range(min(len(lines), _TITLE_LINES)), key=fit)
+
+
+def _dialect(lines: list[str]) -> tuple[str, str | None]:
+    with tempfile.TemporaryDirectory() as folder, closing(duckdb.connect()) as sniffer:
+        (sample := Path(folder, "sample.csv")).write_text("".join(lines), "utf-8")
+        [(delimiter, escape)] = sniffer.execute(
+            "select Delimiter, nullif(Escape, '(empty)') from "
+            "sniff_csv(?, skip = 0, header = true, all_varchar = true, ignore_errors = true)",
+            [str(sample)],
+        ).fetchall()
+    return delimiter, escape if escape == "\\" else None

@@ -1,0 +1,95 @@
+"""Numbers with a decimal comma, grouped digits, a currency or a per cent sign."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from churn_bandit.files.conventions import Readings, distinct, refusal, settle
+from churn_bandit.files.source import Source
+
+_CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪]|(?<![A-Z])[A-Z]{3}(?= |$)|kr\.?|zł|Kč"
+_DRESSED = re.compile(
+    rf"(?P<before>[-+(]?\s*(?:{_CURRENCY})?\s*[-+(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)"
+    rf"(?P<power>[eE][-+]?\d\d?)?(?P<after>[-)]?\s*(?:%|{_CURRENCY})?\s*[-)]?)"
+)
+# Indian groups have two digits, but for the last.
+_DIGITS = {
+    ".": re.compile(r"([1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3}|\d*)(\.\d*)?"),
+    ",": re.compile(r"([1-9]\d{0,2}([.' ]\d{3})+|\d*)(,\d*)?"),
+}
+_COULD_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_PLAIN_FORMS = str.maketrans("\u2212\u2019", "-'")
+
+
+def read_number(text: str, mark: str) -> str | None:
+    """Its plain spelling, if it is a number with this decimal mark."""
+    parts = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_PLAIN_FORMS))
+    if not parts or not _DIGITS[mark].fullmatch(parts["digits"]):
+        return None
+    digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
+    number, dress = Decimal(digits + (parts["power"] or "")), parts["before"] + parts["after"]
+    number *= (-1 if re.search(r"-|\(.*\)", dress) else 1) * Decimal("0.01" if "%" in dress else 1)
+    return f"{number:f}"
+
+
+def read_numbers(
+    source: Source, rows: pa.Table, names: list[str], delimiter: str
+) -> dict[str, pa.ChunkedArray]:
+    """As numbers or, where some value is none, as text in which the others are plain."""
+    marks = _marks(source)
+    plain, columns = {}, []
+    for name in names:
+        column = rows[name]
+        decimals = column.filter(pc.match_substring(column, "."))
+        proofs = decimals.filter(pc.invert(pc.match_substring_regex(decimals, _COULD_BE_THOUSANDS)))
+        if "." in marks and (len(proofs) or not len(decimals)):
+            with suppress(pa.ArrowInvalid):
+                plain[name] = column.cast(pa.float64())
+                column = proofs[:1]  # All that the other columns need of it.
+        values = distinct(column)
+        readings = {mark: [read_number(value, mark) for value in values] for mark in marks}
+        read = Readings(name, column, values, readings)
+        is_text = 2 * readings[read.fitting[0]].count(None) > len(values)
+        if name in plain or not is_text or source.kind_of(name) in ("number", "money"):
+            columns.append(read)
+    _refuse_several_currencies(source, rows, columns)
+
+    def presumed(read: Readings) -> str | None:
+        """Between commas, 1.250 is how every program writes one and a quarter."""
+        return "." if delimiter == "," and not any("," in one for one in read.values) else None
+
+    advice = (
+        "could have a decimal mark or one for thousands: set "
+        f"{source.option('decimal_separator')} to '.' or ','"
+    )
+    settled = settle(source, rows, columns, lambda *_: advice, presumed)
+    return plain | {
+        name: column.cast(pa.float64())
+        if column.null_count == rows[name].null_count
+        else pc.coalesce(column, rows[name])
+        for name, column in settled.items()
+        if name not in plain
+    }
+
+
+def _marks(source: Source) -> list[str]:
+    thousands = source.options.get("thousands")
+    given = source.options.get("decimal_separator", {".": ",", ",": "."}.get(thousands or ""))
+    if given not in (None, *_DIGITS):
+        raise source.error(f"the decimal mark cannot be {given!r}: set it to '.' or ','")
+    return [given] if given else list(_DIGITS)
+
+
+def _refuse_several_currencies(source: Source, rows: pa.Table, columns: list[Readings]) -> None:
+    first = None
+    for read in columns:
+        for value, number in zip(read.values, read.by_convention[read.fitting[0]], strict=True):
+            if number and (sign := re.search(_CURRENCY, value)):
+                first = first or sign[0]
+                if sign[0] != first:
+                    why = f"is in {sign[0]} where others are in {first}: convert all to one"
+                    raise refusal(source, rows, read, value, why)

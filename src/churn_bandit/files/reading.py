@@ -1,0 +1,73 @@
+"""From a path to a table whose values SQL can read."""
+
+import csv
+import glob
+import os
+from dataclasses import replace
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from churn_bandit.files.dates import is_dated, read_dates
+from churn_bandit.files.layout import Layout
+from churn_bandit.files.numbers import read_numbers
+from churn_bandit.files.rows import read_rows
+from churn_bandit.files.source import LINE, Source
+
+OPTIONS = [
+    *("dateformat", "timestampformat", "decimal_separator", "thousands", "nullstr"),
+    *("encoding", "skip", "delim", "sep", "quote", "escape"),
+]
+_UNKNOWN = pa.array(
+    [*("null", "\\n", "na", "n/a", "#n/a", "nan", "nat", "none", "-", "\u2013", "\u2014")]
+    + [f"0000-00-00{time}" for time in ("", " 00:00:00")]
+)
+# Consent is a boolean, and "none" or "-" may well mean no.
+_UNKNOWN_BOOLEAN = _UNKNOWN[:3]
+
+
+def read_files(source: Source) -> list[pa.Table]:
+    """A table for each file that the path matches."""
+    pattern = os.path.expanduser(source.path)
+    paths = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
+    if not paths:
+        raise source.error(f"there is no such file: correct churn_inputs.{source.input}")
+    return [read_file(replace(source, path=path)) for path in paths]
+
+
+def read_file(source: Source) -> pa.Table:
+    """A column that is not used keeps only its name. A value that cannot be read stays as it is."""
+    try:
+        layout = Layout.of(source)
+        rows = read_rows(source, layout)
+    except (UnicodeError, LookupError) as error:
+        fix = f"save it as UTF-8, or set {source.option('encoding')}"
+        raise source.error(f"the text cannot be decoded ({error}): {fix}") from None
+    except (pa.ArrowInvalid, OSError, csv.Error, duckdb.Error) as error:
+        cause = str(error).splitlines()[0]
+        raise source.error(f"the rows cannot be read ({cause}): save it again as CSV") from None
+
+    kinds = {name: source.kind_of(name) for name in rows.column_names if name != LINE}
+
+    def of_kind(*wanted: str | None) -> list[str]:
+        return [name for name, kind in kinds.items() if kind in wanted]
+
+    def known(name: str) -> pa.ChunkedArray:
+        unknown = _UNKNOWN_BOOLEAN if kinds[name] == "boolean" else _UNKNOWN
+        return pc.if_else(pc.is_in(pc.utf8_lower(rows[name]), unknown), None, rows[name])
+
+    numbers = of_kind("number", "money", "feature", "attribute")
+    dates = of_kind("timestamp", "date")
+    valued = pa.table({name: known(name) for name in numbers + dates} | {LINE: rows[LINE]})
+    dated = [name for name in of_kind("attribute") if is_dated(valued[name])]
+    numbers = [name for name in numbers if name not in dated]
+    columns = {
+        **{name: rows[name] for name in rows.column_names},
+        **{name: pa.nulls(len(rows), pa.string()) for name in of_kind(None)},
+        **{name: pa.nulls(len(rows), pa.date32()) for name in dated},
+        **{name: known(name) for name in of_kind("boolean")},
+        **read_numbers(source, valued, numbers, layout.delimiter),
+        **read_dates(source, valued, dates),
+    }
+    return pa.table(columns)

@@ -1,0 +1,34 @@
+"""One file, and what the project wants from it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from churn_bandit.errors import ChurnError
+
+LINE = "churn_line"
+
+
+def column_key(name: str) -> str:
+    """As the macro churn_column_key."""
+    return re.sub(r"[\W_]+", "", name.lower()) or name
+
+
+@dataclass(frozen=True)
+class Source:
+    input: str
+    path: str
+    options: dict[str, Any]
+    kinds: dict[str, str]  # by column key
+    required: list[str]
+    has_attributes: bool
+
+    def kind_of(self, name: str) -> str | None:
+        """None for a column that is not used."""
+        return self.kinds.get(column_key(name), "attribute" if self.has_attributes else None)
+
+    def option(self, name: str) -> str:
+        return f"churn_csv_options.{self.input}.{name}"
+
+    def error(self, problem: str) -> ChurnError:
+        return ChurnError(f"In the {self.input} input ({self.path}), {problem}.")

@@ -1,6 +1,6 @@
 {# Names of treatments and event types match whatever their case and spacing. #}
 {% macro churn_name_key(text) -%}
-    lower(regexp_replace({{ text }}, '\s+', ' ', 'g'))
+    lower(regexp_replace(replace({{ text }}, chr(160), ' '), '\s+', ' ', 'g'))
 {%- endmacro %}
 
 

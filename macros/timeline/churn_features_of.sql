@@ -62,7 +62,12 @@
             periods.decision_id,
             periods.reference_date,
             subscriptions.started_at,
-            subscriptions.monthly_price,
+            -- A free month or two does not make a customer worthless.
+            case
+                when subscriptions.monthly_price = 0 and subscriptions.started_at > periods.decided_at - interval '3 month'
+                    then coalesce(subscriptions.price_before, 0)
+                else subscriptions.monthly_price
+            end as monthly_price,
             subscriptions.contract_end_date,
             {{ churn_is_in_force('subscriptions', 'periods.decided_at') }} as is_in_force,
             case when subscriptions.lapsed_at <= periods.decided_at then subscriptions.lapsed_at end as lapsed_at,

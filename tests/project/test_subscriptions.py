@@ -141,7 +141,7 @@ def test_a_simulated_telecom_earns_more_than_by_chasing_the_highest_risks(projec
     assert rates["deliberate_rate"] > rates["involuntary_rate"] > rates["incidental_rate"] > 0.01
 
 
-def test_old_states_failed_sign_ups_and_withdrawn_notices(warehouse):
+def test_old_states_failed_sign_ups_withdrawn_notices_and_free_months(warehouse):
     accidents = pd.read_csv(
         io.StringIO("""customer_id,started_at,ended_at,end_reason,monthly_price,notice_at,subscription_id
 two states,2024-01-01,,,30,,
@@ -153,6 +153,10 @@ two seats,2024-01-01,2025-02-20,cancelled,30,,b
 failed to return,2024-01-01,2025-02-05,cancelled,30,,
 failed to return,2025-02-15,2025-02-15,non-payment,30,,
 stayed after all,2023-01-01,,,30,2024-03-01,
+free month,2024-01-01,2025-01-15,,30,,
+free month,2025-01-15,,,0,,
+free for good,2024-01-01,2024-06-15,,30,,
+free for good,2024-06-15,,,0,,
 """)
     )
     warehouse.load(subscriptions=pd.concat([SUBSCRIPTIONS, accidents]))
@@ -167,4 +171,6 @@ stayed after all,2023-01-01,,,30,2024-03-01,
         [60, 0, "stayed"],
         [30, 0, "deliberate"],
         [30, 0, "stayed"],
+        [30, 0, "stayed"],
+        [0, 0, "stayed"],
     ]

@@ -79,6 +79,17 @@ bridged as (
 
 ),
 
+prices_before as (
+
+    select
+        customer_id,
+        in_force_until,
+        max(monthly_price) as monthly_price
+    from bridged
+    group by customer_id, in_force_until
+
+),
+
 lapses as (
 
     select distinct
@@ -104,6 +115,7 @@ select
     bridged.end_reason,
     {{ churn_kind_of('bridged.end_reason') }} as churn_kind,
     bridged.monthly_price,
+    prices_before.monthly_price as price_before,
     bridged.notice_at,
     -- A notice that outlives both its contract and the usual period was taken back.
     case
@@ -121,5 +133,9 @@ select
     bridged.contract_end_date
 from bridged
 cross join notice_periods
+left join prices_before
+    on
+        bridged.customer_id = prices_before.customer_id
+        and bridged.started_at = prices_before.in_force_until
 left join lapses
     on bridged.customer_id = lapses.customer_id and bridged.in_force_until = lapses.lapsed_at

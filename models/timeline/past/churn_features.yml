@@ -85,7 +85,9 @@ models:
       - name: subscription_tenure_days
         description: Days since the first subscription started.
       - name: monthly_price
-        description: The summed price of the subscriptions in force.
+        description: >
+          The summed price of the subscriptions in force. For the first three months of a free
+          period, the price before it stands in.
       - name: days_to_contract_end
         description: Days until the first of their contracts ends; negative once it has.
       - name: earlier_lapses

@@ -88,7 +88,7 @@ findings as (
     where lapsed_at is not null and end_reason is not null and churn_kind is null
 
     union all
-    {{ churn_finding('subscriptions', 'listed more than once', 'latest state used', 'customer_id') }}
+    {{ churn_finding('subscriptions', 'listed twice', 'latest state used', 'customer_id') }}
     from (
         select customer_id
         from subscriptions

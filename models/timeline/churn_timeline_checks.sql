@@ -112,7 +112,7 @@ checked as (
                         )
                         || ', which would distort every customer''s recent history: {{ gap_fix }}'
                 when history.is_enough is not true and history.gap is not null
-                    then history.gap || ', which leaves no whole window to learn from: {{ gap_fix }}'
+                    then history.gap || ', which leaves too little to learn from: {{ gap_fix }}'
                 when history.is_enough is not true
                     then
                         'The data starts on ' || run.data_start || ', too little history before '

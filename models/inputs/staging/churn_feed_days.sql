@@ -37,7 +37,7 @@ counted as (
             count(*) as volume
         from subscriptions
         where {{ churn_is_plausible(moment) }}
-        group by 2
+        group by cast({{ moment }} as date)
     {% endfor %}
 
 ),

@@ -9,8 +9,8 @@ with hashed as (
         treatment
     from {{ staged }}
     where not exists (
-        select 1 from {{ staged }} as identified
-        where identified.customer_id is not null
+        select 1 from {{ staged }} as with_ids
+        where with_ids.customer_id is not null
     )
 
 ),
@@ -31,7 +31,9 @@ select
     row_hash,
     copies,
     case
-        when count(*) over arm >= {{ churn_limits().reloaded_rows }} and max(copies % fewest) over arm = 0
+        when
+            count(*) over arm >= {{ churn_limits().reloaded_rows }}
+            and max(copies % fewest) over arm = 0
             then copies / fewest
         else copies
     end as customers

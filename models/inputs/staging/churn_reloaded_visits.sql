@@ -22,7 +22,7 @@ visits as (
             count(*) as copies
         from events
         group by customer_id, event_at, {{ churn_event_details() }}
-    ) as lines
+    ) as event_lines
     group by customer_id, event_at
 
 ),
@@ -33,7 +33,7 @@ days as (
         cast(event_at as date) as event_date,
         max(copies) > 1 as has_repeats
     from visits
-    group by 1
+    group by cast(event_at as date)
 
 ),
 

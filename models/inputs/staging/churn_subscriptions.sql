@@ -39,8 +39,7 @@ subscriptions as (
 
 notice_periods as (
 
-    select
-        coalesce(percentile_disc(0.95) within group (order by notice_days), 92) + 31 as longest_days
+    select coalesce(percentile_disc(0.95) within group (order by notice_days), 92) as usual_days
     from (
         select cast(ended_at as date) - cast(notice_at as date) as notice_days
         from subscriptions
@@ -126,9 +125,9 @@ select
             then cast(bridged.ended_at as date) + 1
         when bridged.notice_at < '2200-01-01'
             then greatest(
-                cast(bridged.notice_at as date) + cast(notice_periods.longest_days as integer),
-                bridged.contract_end_date + 31
-            )
+                cast(bridged.notice_at as date) + cast(notice_periods.usual_days as integer),
+                bridged.contract_end_date
+            ) + 31
     end as notice_until,
     bridged.contract_end_date
 from bridged

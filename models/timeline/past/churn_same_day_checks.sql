@@ -24,10 +24,9 @@ unordered as (
         contacts.customer_id,
         contacts.contact_date,
         bool_or(events.event_date = contacts.contact_date and events.is_purchase) as bought,
-        {% for name, days in [('same_day', 0), ('day_before', 1), ('week_before', 7)] %}
-            bool_or(events.event_date = contacts.contact_date - {{ days }})
-                as on_{{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        bool_or(events.event_date = contacts.contact_date) as on_same_day,
+        bool_or(events.event_date = contacts.contact_date - 1) as on_day_before,
+        bool_or(events.event_date = contacts.contact_date - 7) as on_week_before
     from contacts
     inner join decisions
         on

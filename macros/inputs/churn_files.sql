@@ -15,9 +15,10 @@
 {% endmacro %}
 
 
-{% macro churn_file_to_load(input) %}
+{# `for_deciding` leaves out features, so that none can hold up an opt-out. #}
+{% macro churn_file_to_load(input, for_deciding=false) %}
     {% set definition = churn_input_columns()[input] %}
-    {% set features = churn_setting(definition.features) if definition.features else [] %}
+    {% set features = churn_setting(definition.features) if definition.features and not for_deciding else [] %}
     {% set kinds, required = {}, [] %}
     {% for column in churn_wanted_columns(input, features) %}
         {% do required.append(churn_column_key(column.theirs)) if column.fix %}
@@ -31,7 +32,8 @@
         'options': churn_setting('csv_options').get(input, {}),
         'kinds': kinds,
         'required': required,
-        'has_attributes': definition.has_attributes is true and not features,
+        'attributes_need': churn_column_key(churn_setting('columns').get(input, {}).get('valid_from', 'valid_from'))
+            if definition.has_attributes and not features and not for_deciding else none,
     } %}
     {% set saved = run_query(
         "select string_agg(concat_ws(' ', filename, size, last_modified), ',' order by filename) from read_blob(" ~ churn_text(source.path) ~ ')'
@@ -46,10 +48,10 @@
 {% endmacro %}
 
 
-{% macro churn_files_to_load(inputs) %}
+{% macro churn_files_to_load(inputs, for_deciding=false) %}
     {% set files = [] %}
     {% for input in inputs %}
-        {% do files.append(churn_file_to_load(input)) %}
+        {% do files.append(churn_file_to_load(input, for_deciding)) %}
     {% endfor %}
     {{ return(tojson(files)) }}
 {% endmacro %}
@@ -59,7 +61,8 @@
     {% set table = churn_file_table(input) %}
     {{ return(run_query(
         'select 1 from duckdb_tables() where lower(schema_name) = lower(' ~ churn_text(table.schema) ~ ') and table_name = '
-        ~ churn_text(table.identifier) ~ ' and comment = ' ~ churn_text(churn_file_to_load(input).stamp)
+        ~ churn_text(table.identifier) ~ ' and comment in (' ~ churn_text(churn_file_to_load(input).stamp) ~ ', '
+        ~ churn_text(churn_file_to_load(input, for_deciding='churn_decide' in model.tags).stamp) ~ ')'
     ).rows | length > 0) }}
 {% endmacro %}
 
@@ -112,7 +115,7 @@
     {% call statement('load_files', language='python') %}
 from churn_bandit.warehouse.files import load
 def dbtObj(_): pass
-def model(_, session): load(session, {{ tojson(churn_files_to_load(changed)) }})
+def model(_, session): load(session, {{ tojson(churn_files_to_load(changed, for_deciding=true)) }})
 def materialize(*_): pass
     {% endcall %}
     {{ churn_erase_from_files() }}

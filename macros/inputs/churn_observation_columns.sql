@@ -34,7 +34,7 @@
         {{ churn_fail('The observations input has more than one outcome: name just one, as retained or churned in churn_columns.observations.') }}
     {% endif %}
     {% set words = modules.re.sub('([a-z])([A-Z])', '\\1 \\2', names[0] | string) | lower | replace('_', ' ') %}
-    {% set says_left = modules.re.search('churn|cancel|attrit|unsubscr|terminat|\\b(exit|laps|left|leave|lost|quit)', words) is not none %}
+    {% set says_left = modules.re.search('churn|cancel|attrit|unsubscr|terminat|\\b(exit|laps|left|leave|lost|quit|inactive|closed|drop|gone|defect)', words) is not none %}
     {% set says_stayed = modules.re.search('retain|retention|renew|surviv|\\b(stay|active|kept)', words) is not none %}
     {% set is_negated = modules.re.search('\\b(no|non|not|never|didnt)(\\b|churn)', words) is not none %}
     {% if says_left != says_stayed and (says_left != is_negated) != (outcome == 'churned') %}

@@ -1,6 +1,7 @@
 {{ config(post_hook='{{ churn_bandit.churn_stop_on_problem(this) }}') }}
 {% set limits = churn_limits() %}
-{% set gap_fix = 'load the missing rows, or set churn_longest_silence_days if it is real.' %}
+{% set gap_fix = 'load the missing rows, remove misdated ones after it, or set '
+    ~ 'churn_longest_silence_days if it is real.' %}
 
 with run as (
 

@@ -23,10 +23,10 @@ RIGHT = [
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="file.csv", has_attributes=False, **options):
+    def read(content, name="file.csv", attributes_need=None, **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        [table] = read_files(Source("events", str(path), options, KINDS, ["id"], has_attributes))
+        [table] = read_files(Source("events", str(path), options, KINDS, ["id"], attributes_need))
         return table.to_pandas()
 
     return read
@@ -49,11 +49,14 @@ def values(rows):
     "content",
     [
         CLEAN,
-        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\r\n", 2),
         "Sales report\nid: all\n\n" + CLEAN,
         'Sales "report,,,\n,,,\n' + CLEAN,
+        "Sorted by:,ID\n" + CLEAN,
+        "".join(f"'{line}'\n".replace(",", "','") for line in CLEAN.splitlines()),
+        'at, id, amount, item\n2024-04-03, "007", 1250.50, "Café €"\n2024-12-31, "7", 2.25, tea',
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\n7", "\n   \n\n,,,\n7") + ",,,\n\n",
         CLEAN.replace("\n7", "\nID,At,Amount,Item\n7"),
@@ -68,6 +71,7 @@ def values(rows):
         priced('"1,250.50"', "2.25"),
         priced('"$1,250.50"', "$2.25"),
         priced("1250.50 USD", "225%"),
+        priced("1250.50 USD", "$2.25"),
         dated("03/04/2024", "31/12/2024"),
         dated("4/3/2024 8:26", "12/31/2024 11:26:05 PM"),
         dated("03.04.24", "31.12.24"),
@@ -115,14 +119,25 @@ def test_what_is_ambiguous_is_asked_and_the_advice_works(read, content, message,
         (CLEAN + "Total,,1252.75,\n", "line 4 looks like a spreadsheet's sum"),
         (CLEAN.replace("Café", '"Café'), "line 2 has a quote mark that is not closed"),
         (CLEAN.replace("item", "amount"), "line 1 names amount twice"),
-        (priced("$1250.50", "€2.25"), "'€2.25' on line 3, which is in € where others are in"),
+        (priced("$1250.50", "€2.25"), "'€2.25' on line 3, which makes two currencies"),
         (dated("13/04/2024", "12/31/2024"), "is written another way than the rest"),
-        ("\n", "the file is empty"),
+        (CLEAN.replace("Café", '"Café').replace("tea", '"tea"'), "line 2 has a quote mark"),
+        (CLEAN.replace("Café €", '"').replace("tea", '"'), "line 2 has a quote mark"),
+        (CLEAN.replace("tea", '"tea'), "line 3 has a quote mark"),
+        ("Sorted by:,ID,,\nOn:,Monday,,\n" + CLEAN, "line 3 is a second header"),
+        (",,,\n", "the file is empty"),
     ],
 )
 def test_what_is_broken_is_named_with_its_line(read, content, message):
     with pytest.raises(ChurnError, match=message):
         read(content)
+
+
+def test_an_address_a_round_price_and_a_bad_option(read):
+    rows = read('id;amount;item\na;5,-;"12 High St\nLeeds; Yorks; UK"\n')
+    assert rows[["amount", "item"]].iloc[0].tolist() == [5, "12 High St\nLeeds; Yorks; UK"]
+    with pytest.raises(ChurnError, match=r"correct churn_csv_options\.events"):
+        read(CLEAN, delim="||")
 
 
 def test_one_column_settles_another(read):
@@ -141,7 +156,7 @@ def test_unused_columns_are_not_kept_and_dates_are_no_attributes(read):
     rows = read(content)
     assert rows["email"].isna().all()
     assert rows["size"].fillna(0).tolist() == [0, 3]
-    assert read(content, has_attributes=True).count()[["email", "joined"]].tolist() == [1, 0]
+    assert read(content, attributes_need="size").count()[["email", "joined"]].tolist() == [1, 0]
 
 
 @settings(derandomize=True, deadline=None)

@@ -28,6 +28,7 @@ def shop_log(days=730, customers=600):
 
 LOG = shop_log()
 DAY = LOG["event_at"]
+MONTHLY = LOG.assign(event_at=DAY.dt.to_period("M").dt.start_time)[DAY > "2024-03-01"]
 
 
 def spend(warehouse, events, **settings):
@@ -38,7 +39,8 @@ def spend(warehouse, events, **settings):
 def test_reloads_count_once_and_chance_repeats_stay(warehouse):
     overlap = LOG[DAY.between("2024-03-10 13:00", "2024-04-20 02:00")]
     clean = LOG.groupby("customer_id")["amount"].sum()
-    for copies in ([LOG], [LOG, overlap], [LOG, LOG, overlap]):
+    views = LOG.assign(event_type="view", event_at=DAY + pd.Timedelta("1min"))
+    for copies in ([LOG], [LOG, overlap], [LOG, LOG, overlap, views]):
         assert spend(warehouse, pd.concat(copies)).to_dict() == clean.to_dict()
 
 
@@ -60,7 +62,7 @@ def test_refunds_and_ids_that_are_nobody(warehouse):
 
     bought = ("buy_order", 100)
     others = [
-        rows("negative", bought, ("credit note", -100)),
+        rows("negative", bought, ("adjustment", -100)),
         rows("positive", bought, ("Refund", 40)),
         rows("cart", bought, ("remove_from_cart", -100)),
         *(rows(name, bought) for name in ("NULL", "n/a", "Guest")),
@@ -77,9 +79,9 @@ def test_currencies_and_rounded_ids_stop_the_run(warehouse):
     assert "export the ids as text" in warehouse.refusal("+churn_events")
 
 
-@pytest.mark.parametrize("events", [LOG, LOG[::10]], ids=["busy", "quiet"])
+@pytest.mark.parametrize("events", [LOG, LOG[::10], MONTHLY], ids=["busy", "quiet", "monthly"])
 def test_a_stray_row_does_not_move_the_decision(warehouse, events):
-    stray = events[:1].assign(event_at=pd.Timestamp("2025-04-30"))
+    stray = events[:6].assign(event_at=pd.Timestamp("2025-04-30"))
     run = warehouse.load(events=events).run(CHECKS).working("churn_run")
     warehouse.load(events=pd.concat([events, stray]))
     assert_same(warehouse.run(CHECKS).working("churn_run"), run)
@@ -101,8 +103,7 @@ def test_a_gap_makes_no_churners(warehouse):
 
 
 def test_a_feed_is_judged_by_its_own_rhythm(project):
-    monthly = LOG.assign(event_at=DAY.dt.to_period("M").dt.start_time)
-    assert project.load(events=monthly).run(CHECKS).working("churn_feed_gaps").empty
+    assert project.load(events=MONTHLY).run(CHECKS).working("churn_feed_gaps").empty
     views_go_on = LOG.assign(event_type=np.where(DAY > "2024-12-01", "view", "buy_order"))
     assert "The purchases end on 2024-11-30" in project.load(events=views_go_on).refusal(CHECKS)
 

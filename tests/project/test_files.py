@@ -64,9 +64,9 @@ def test_what_cannot_be_read_is_named_with_its_line(project, content, message):
 
 
 def test_a_file_of_opt_outs_is_read_afresh_and_keeps_nobody_erased(project):
-    def opt_out(*ids, header="customer_id,is_contactable"):
+    def opt_out(*ids):
         rows = "".join(f"{one},no\n" for one in ["nobody", *ids])
-        saved(project, f"{header}\n{rows}", "customers.csv", "customers")
+        saved(project, f"customer_id,is_contactable\n{rows}", "customers.csv", "customers")
 
     small_shop(project), opt_out()
     first, second, erased = treated(project.run(ROUND, **MARCH).table("churn_assignments"))[
@@ -76,7 +76,9 @@ def test_a_file_of_opt_outs_is_read_afresh_and_keeps_nobody_erased(project):
     project.run(DECIDE, issue=True, **MARCH)
     assert first not in set(treated(project.table(LOG))["customer_id"])
 
-    opt_out(second, erased, header="Customer ID,Contactable")
+    unreadable_attributes = f"nobody,no,,$5\n{second},no,,€7\n{erased},no,,\n"
+    content = "Customer ID,Contactable,valid_from,last_order\n" + unreadable_attributes
+    saved(project, content, "customers.csv", "customers")
     with pytest.raises(RunFailed, match="has not been read as it is now"):
         project.run("churn_stg_customers", **MARCH)
     project.operation("churn_erase_customers", {"customer_ids": [erased]}, **MARCH)

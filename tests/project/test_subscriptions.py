@@ -157,6 +157,10 @@ free month,2024-01-01,2025-01-15,,30,,
 free month,2025-01-15,,,0,,
 free for good,2024-01-01,2024-06-15,,30,,
 free for good,2024-06-15,,,0,,
+cut short,2024-01-01,2030-12-31,,30,,
+cut short,2024-01-01,2025-02-20,cancelled,,,
+tried twice,2024-01-01,2024-01-01,non-payment,30,,
+tried twice,2024-01-01,,,30,,
 """)
     )
     warehouse.load(subscriptions=pd.concat([SUBSCRIPTIONS, accidents]))
@@ -173,4 +177,8 @@ free for good,2024-06-15,,,0,,
         [30, 0, "stayed"],
         [30, 0, "stayed"],
         [0, 0, "stayed"],
+        [30, 0, "deliberate"],
+        [30, 0, "stayed"],
     ]
+    warehouse.load(subscriptions=accidents.assign(end_reason=None, monthly_price=30))
+    assert "'cut short' has one subscription from" in warehouse.refusal("+churn_run")

@@ -40,6 +40,13 @@ models:
   - name: churn_stg_features
     description: One row per row of the features input, under our names and types.
 
+  - name: churn_subscription_states
+    description: One row per subscription and end that the input gives it.
+    data_tests:
+      - churn_grain:
+          name: churn_subscription_states_grain
+          arguments: {columns: [customer_id, started_at, plan_key, ended_at]}
+
   - name: churn_input_checks
     description: One row per fault in the inputs. Any row stops the run.
 
@@ -47,7 +54,7 @@ models:
     description: One row per id that buys far too often to be one customer, such as a till's guest.
 
   - name: churn_reloaded_visits
-    description: One row per customer and moment in a stretch of events that was loaded again.
+    description: One row per event type, customer and moment in a stretch that was loaded again.
 
   - name: churn_observation_copies
     description: >

@@ -46,7 +46,10 @@ reloaded_events as (
         ) as copy_number
     from staged
     inner join reloaded
-        on staged.customer_id = reloaded.customer_id and staged.event_at = reloaded.event_at
+        on
+            staged.customer_id = reloaded.customer_id
+            and staged.event_at = reloaded.event_at
+            and coalesce(staged.event_type, '') = reloaded.type_key
     where staged.event_id is null
 
 ),
@@ -68,7 +71,10 @@ events as not materialized (
         {{ churn_event_details() }}
     from staged
     left join reloaded
-        on staged.customer_id = reloaded.customer_id and staged.event_at = reloaded.event_at
+        on
+            staged.customer_id = reloaded.customer_id
+            and staged.event_at = reloaded.event_at
+            and coalesce(staged.event_type, '') = reloaded.type_key
     where staged.event_id is null and reloaded.loads is null
 
 ),
@@ -109,8 +115,10 @@ valued as (
         event_types.is_refund_type,
         event_types.is_purchase_type
         or event_types.is_refund_type
-        or (coalesce(events.amount, events.quantity) < 0 and not event_types.is_cart_type) is true
-            as is_trade
+        or (
+            least(events.amount, events.quantity, events.unit_price) < 0
+            and not event_types.is_cart_type
+        ) is true as is_trade
     from events
     inner join event_types on coalesce(events.event_type, '') = event_types.spelling
     left join products on events.product_id = products.product_id

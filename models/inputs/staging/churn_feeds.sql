@@ -13,7 +13,13 @@ spacings as (
         count(previous_date) as intervals,
         avg(volume) as volume,
         percentile_disc(0.5) within group (order by feed_date - previous_date) as typical_days,
-        percentile_disc(0.9) within group (order by feed_date - previous_date) as long_days
+        sum(volume) as all_rows,
+        -- Never the longest of all, which may be the fault itself.
+        case
+            when count(previous_date) >= 10
+                then percentile_disc(0.9) within group (order by feed_date - previous_date)
+            else percentile_disc(0.8) within group (order by feed_date - previous_date)
+        end as long_days
     from days
     where is_busy
     group by feed
@@ -25,8 +31,9 @@ rhythms as (
 
     select
         feed,
+        all_rows,
         case
-            when intervals >= 10 then greatest(
+            when intervals >= 5 and all_rows >= 50 then greatest(
                 long_days + 4 * (long_days - typical_days) + typical_days / 2.0,
                 {{ given_days or 3 }}
             )
@@ -47,7 +54,7 @@ strays as (
     where
         days.is_busy
         and days.feed_date - days.previous_date > rhythms.unusual_days
-        and days.rows_from_here <= 5
+        and days.rows_from_here <= least(25, rhythms.all_rows / 50.0)
     group by days.feed
 
 ),

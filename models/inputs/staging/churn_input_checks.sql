@@ -107,14 +107,13 @@ problems as (
 
     union all
     select
-        'In the subscriptions input, the subscription_id ''' || subscription_id
-        || ''' has one start but different ends or prices: keep its latest state.' as problem
-    from subscriptions
-    where subscription_id is not null
-    group by subscription_id, customer_id, started_at
-    having
-        count(distinct monthly_price) > 1
-        or count(distinct ended_at) filter (where ended_at < '2200-01-01') > 1
+        'In the subscriptions input, customer ''' || customer_id || ''' has one subscription from '
+        || started_at || ' with different ends or prices: keep its latest state or, if they are '
+        || 'two, give each its own subscription_id.' as problem
+    from {{ ref('churn_bandit', 'churn_subscription_states') }}
+    where not is_superseded
+    group by customer_id, started_at, plan_key
+    having count(*) > 1 or max(prices) > 1
 
     union all
     select

@@ -9,31 +9,35 @@ with events as not materialized (
 ),
 
 -- A visit is a customer and a moment. It can have been loaded as often as its rarest line.
+-- Types are judged apart, since each may come from an export of its own.
 visits as (
 
     select
+        type_key,
         customer_id,
         event_at,
         min(copies) as copies
     from (
         select
+            coalesce(event_type, '') as type_key,
             customer_id,
             event_at,
             count(*) as copies
         from events
         group by customer_id, event_at, {{ churn_event_details() }}
     ) as event_lines
-    group by customer_id, event_at
+    group by type_key, customer_id, event_at
 
 ),
 
 days as (
 
     select
+        type_key,
         cast(event_at as date) as event_date,
         max(copies) > 1 as has_repeats
     from visits
-    group by cast(event_at as date)
+    group by type_key, cast(event_at as date)
 
 ),
 
@@ -42,10 +46,12 @@ in_order as (
 
     select visits.*
     from visits
-    inner join days on cast(visits.event_at as date) = days.event_date
+    inner join days
+        on visits.type_key = days.type_key and cast(visits.event_at as date) = days.event_date
     where days.has_repeats
     union all
     select
+        type_key,
         '' as customer_id,
         event_date as event_at,
         1 as copies
@@ -60,11 +66,14 @@ stretches as (
     select
         *,
         case
-            when count(*) over ahead = greatest(least({{ stretch }}, count(*) over ()), 3)
+            when
+                count(*) over ahead
+                = greatest(least({{ stretch }}, count(*) over (partition by type_key)), 3)
                 then min(copies) over ahead
         end as loads
     from in_order
     window ahead as (
+        partition by type_key
         order by event_at, customer_id collate "C"
         rows between current row and {{ stretch - 1 }} following
     )
@@ -74,9 +83,11 @@ stretches as (
 loaded as (
 
     select
+        type_key,
         customer_id,
         event_at,
         max(loads) over (
+            partition by type_key
             order by event_at, customer_id collate "C"
             rows between {{ stretch - 1 }} preceding and current row
         ) as loads

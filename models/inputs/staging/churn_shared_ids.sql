@@ -29,12 +29,25 @@ buyers as (
 
 ),
 
+ranked as (
+
+    select
+        purchases,
+        sum(purchase_lines) over () as all_lines,
+        row_number() over (order by purchases desc) - 3 as place,
+        count(*) over () as customers
+    from buyers
+
+),
+
+-- The 99th percentile, but never one of the top two.
 heavy_buyers as (
 
     select
-        percentile_disc(0.99) within group (order by purchases) as purchases,
-        sum(purchase_lines) as all_lines
-    from buyers
+        greatest(max(purchases), 10) as purchases,
+        max(all_lines) as all_lines
+    from ranked
+    where place >= 0 and place + 3 > customers / 100.0
 
 )
 

@@ -1,39 +1,17 @@
 -- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
 
-with staged as (
+with states as (
 
-    select
-        *,
-        coalesce(subscription_id, cast(monthly_price as text), '') as plan_key,
-        -- Systems write the year 9999 for "no end".
-        case when ended_at < '2200-01-01' then ended_at end as real_end
-    from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
-    where customer_id is not null and started_at is not null
+    select * from {{ ref('churn_bandit', 'churn_subscription_states') }}
 
 ),
 
-states as (
-
-    select
-        customer_id,
-        started_at,
-        real_end as ended_at,
-        max(end_reason collate "C") as end_reason,
-        max(monthly_price) as monthly_price,
-        min(notice_at) as notice_at,
-        max(cast(contract_ends_at as date))
-        filter (where contract_ends_at between '1971-01-01' and '2200-01-01') as contract_end_date,
-        count(real_end) over (partition by customer_id, started_at, plan_key) > 0 as has_ended
-    from staged
-    group by customer_id, started_at, plan_key, real_end
-
-),
-
--- An end supersedes the open state before it. What ends on its first day never took effect.
 subscriptions as (
 
     select * from states
-    where coalesce(cast(ended_at as date) > cast(started_at as date), not has_ended)
+    where
+        not is_superseded
+        and coalesce(cast(ended_at as date) > cast(started_at as date), true)
 
 ),
 

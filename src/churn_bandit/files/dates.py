@@ -36,7 +36,7 @@ def read_day(text: str, order: str) -> str | None:
         # dateutil fills in what is missing, so a whole date is one that no default changes.
         days = {parser.parse(text, default=datetime(2000 + n, n, n), ignoretz=True) for n in (1, 3)}
         if len(days) == 1 and re.search("[A-Za-z]{3}", text):
-            return days.pop().date().isoformat()
+            return str(days.pop()).removesuffix(" 00:00:00")
     return None
 
 

@@ -7,7 +7,7 @@ import re
 import tempfile
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -18,8 +18,10 @@ import pyarrow as pa
 from churn_bandit.files.source import Source, column_key
 
 # Other code pages cannot be told from Windows-1252 by a few names.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
-_SAMPLE_LINES, _TITLE_LINES = 2000, 50
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_SAMPLE_LINES, TITLE_LINES = 2000, 50
+
+csv.field_size_limit(2**30)
 
 
 def open_bytes(path: str) -> io.BufferedReader:
@@ -40,14 +42,16 @@ class Layout:
         options, encoding = source.options, _encoding(source)
         with io.TextIOWrapper(open_bytes(source.path), encoding) as text:
             lines = list(islice(text, _SAMPLE_LINES))
-        if not "".join(lines).strip():
+        if not re.search(r"\w", "".join(lines[int(options.get("skip", 0)) :])):
             raise source.error("the file is empty: fill it, or correct churn_inputs")
         skip = int(options["skip"]) if "skip" in options else _lines_above_header(lines, source)
         sample = [line for line in lines[skip:] if line.strip()]
-        delimiter, escape = _dialect(sample)
+        delimiter, quote, escape = _dialect(sample)
         delimiter = options.get("delim", options.get("sep", delimiter)).replace("\\t", "\t")
-        quote, escape = options.get("quote", '"'), options.get("escape", escape)
-        rows = csv.reader(sample, delimiter=delimiter, quotechar=quote or None)
+        quote, escape = options.get("quote", quote), options.get("escape", escape)
+        rows = csv.reader(
+            sample, delimiter=delimiter, quotechar=quote or None, skipinitialspace=True
+        )
         header, first = ([cell.strip() for cell in next(rows, [])] for _ in range(2))
         # Some exports end the header with a delimiter, and some the rows.
         if first and not any(header[len(first) :] + first[len(header) :]):
@@ -60,7 +64,8 @@ def _encoding(source: Source) -> str:
     if "encoding" in source.options:
         return codecs.lookup(source.options["encoding"]).name
     with open_bytes(source.path) as lines:
-        telling = b"".join(islice((line for line in lines if not line.isascii()), _SAMPLE_LINES))
+        beyond_ascii = (line for line in lines if not line.isascii() or 0 in line)
+        telling = b"".join(islice(beyond_ascii, _SAMPLE_LINES))
     encoding = chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise source.error("the content is not text: save it as CSV")
@@ -69,23 +74,26 @@ def _encoding(source: Source) -> str:
 
 def _lines_above_header(lines: list[str], source: Source) -> int:
     """The header is the first line that names our columns or, failing that, the widest."""
+    cells = {
+        index: {column_key(cell.strip()) for cell in re.split(r"[,;\t|]", line)} - {""}
+        for index, line in enumerate(lines[:TITLE_LINES])
+        if re.search(r"\w", line)
+    }
+    known = {index: own & source.kinds.keys() for index, own in cells.items()}
+    for index, below in pairwise([*known, -1]):
+        # A title may name a column too, as in "Sorted by, Customer ID".
+        if source.required and set(source.required) <= known[index]:
+            return below if known.get(below, set()) > known[index] else index
+    return max(known, key=lambda index: (len(known[index]), min(len(cells[index]), 3)), default=0)
 
-    def fit(index: int) -> tuple[int, int, int]:
-        cells = {column_key(cell.strip()) for cell in re.split(r"[,;\t|]", lines[index])} - {""}
-        known = cells & source.kinds.keys()
-        if source.required and known >= set(source.required):
-            return len(source.kinds) + 1, 0, -index
-        return len(known), min(len(cells), 3), -index
 
-    return max(range(min(len(lines), _TITLE_LINES)), key=fit)
-
-
-def _dialect(lines: list[str]) -> tuple[str, str | None]:
+def _dialect(lines: list[str]) -> tuple[str, str, str | None]:
     with tempfile.TemporaryDirectory() as folder, closing(duckdb.connect()) as sniffer:
         (sample := Path(folder, "sample.csv")).write_text("".join(lines), "utf-8")
-        [(delimiter, escape)] = sniffer.execute(
-            "select Delimiter, nullif(Escape, '(empty)') from "
+        [(delimiter, quote, escape)] = sniffer.execute(
+            "select Delimiter, Quote, Escape from "
             "sniff_csv(?, skip = 0, header = true, all_varchar = true, ignore_errors = true)",
             [str(sample)],
         ).fetchall()
-    return delimiter, escape if escape == "\\" else None
+    # Double quotes may first appear below the sample.
+    return delimiter, quote if quote == "'" else '"', escape if escape == "\\" else None

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from churn_bandit.files.conventions import Readings, distinct, refusal, settle
-from churn_bandit.files.source import Source
+from churn_bandit.files.source import Source, column_key
 
 _CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪]|(?<![A-Z])[A-Z]{3}(?= |$)|kr\.?|zł|Kč"
 _DRESSED = re.compile(
@@ -21,13 +21,15 @@ _DIGITS = {
     ".": re.compile(r"([1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3}|\d*)(\.\d*)?"),
     ",": re.compile(r"([1-9]\d{0,2}([.' ]\d{3})+|\d*)(,\d*)?"),
 }
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
 _COULD_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 _PLAIN_FORMS = str.maketrans("\u2212\u2019", "-'")
 
 
 def read_number(text: str, mark: str) -> str | None:
     """Its plain spelling, if it is a number with this decimal mark."""
-    parts = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_PLAIN_FORMS))
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_FORMS)
+    parts = _DRESSED.fullmatch(re.sub(rf"(?<=\d)[{mark}]-+", "", text))  # 5,- has no cents.
     if not parts or not _DIGITS[mark].fullmatch(parts["digits"]):
         return None
     digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
@@ -37,9 +39,12 @@ def read_number(text: str, mark: str) -> str | None:
 
 
 def read_numbers(
-    source: Source, rows: pa.Table, names: list[str], delimiter: str
+    source: Source, rows: pa.Table, names: list[str], delimiter: str, currencies: set[str]
 ) -> dict[str, pa.ChunkedArray]:
-    """As numbers or, where some value is none, as text in which the others are plain."""
+    """As numbers or, where some value is none, as text in which the others are plain.
+
+    `currencies` gathers the signs seen, over all the files of an input.
+    """
     marks = _marks(source)
     plain, columns = {}, []
     for name in names:
@@ -54,13 +59,18 @@ def read_numbers(
         readings = {mark: [read_number(value, mark) for value in values] for mark in marks}
         read = Readings(name, column, values, readings)
         is_text = 2 * readings[read.fitting[0]].count(None) > len(values)
-        if name in plain or not is_text or source.kind_of(name) in ("number", "money"):
+        if (
+            name in plain
+            or not is_text
+            or source.kinds.get(column_key(name)) in ("number", "money")
+        ):
             columns.append(read)
-    _refuse_several_currencies(source, rows, columns)
+    _refuse_several_currencies(source, rows, columns, currencies)
 
     def presumed(read: Readings) -> str | None:
         """Between commas, 1.250 is how every program writes one and a quarter."""
-        return "." if delimiter == "," and not any("," in one for one in read.values) else None
+        is_bare = all(re.fullmatch(r"[^,€]*", one) for one in read.values)
+        return "." if delimiter == "," and is_bare else None
 
     advice = (
         "could have a decimal mark or one for thousands: set "
@@ -84,12 +94,13 @@ def _marks(source: Source) -> list[str]:
     return [given] if given else list(_DIGITS)
 
 
-def _refuse_several_currencies(source: Source, rows: pa.Table, columns: list[Readings]) -> None:
-    first = None
+def _refuse_several_currencies(
+    source: Source, rows: pa.Table, columns: list[Readings], seen: set[str]
+) -> None:
     for read in columns:
         for value, number in zip(read.values, read.by_convention[read.fitting[0]], strict=True):
             if number and (sign := re.search(_CURRENCY, value)):
-                first = first or sign[0]
-                if sign[0] != first:
-                    why = f"is in {sign[0]} where others are in {first}: convert all to one"
+                seen.add(_SIGNS.get(sign[0], sign[0]))
+                if len(seen) > 1:
+                    why = f"makes two currencies, {' and '.join(sorted(seen))}: convert all to one"
                     raise refusal(source, rows, read, value, why)

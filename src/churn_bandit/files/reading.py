@@ -3,12 +3,14 @@
 import csv
 import glob
 import os
+import re
 from dataclasses import replace
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from churn_bandit.errors import ChurnError
 from churn_bandit.files.dates import is_dated, read_dates
 from churn_bandit.files.layout import Layout
 from churn_bandit.files.numbers import read_numbers
@@ -33,22 +35,33 @@ def read_files(source: Source) -> list[pa.Table]:
     paths = [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern, recursive=True))
     if not paths:
         raise source.error(f"there is no such file: correct churn_inputs.{source.input}")
-    return [read_file(replace(source, path=path)) for path in paths]
+    currencies: set[str] = set()
+    return [_read_or_refuse(replace(source, path=path), currencies) for path in paths]
 
 
-def read_file(source: Source) -> pa.Table:
-    """A column that is not used keeps only its name. A value that cannot be read stays as it is."""
+def _read_or_refuse(source: Source, currencies: set[str]) -> pa.Table:
     try:
-        layout = Layout.of(source)
-        rows = read_rows(source, layout)
+        return _read(source, currencies)
+    except ChurnError:
+        raise
     except (UnicodeError, LookupError) as error:
         fix = f"save it as UTF-8, or set {source.option('encoding')}"
         raise source.error(f"the text cannot be decoded ({error}): {fix}") from None
     except (pa.ArrowInvalid, OSError, csv.Error, duckdb.Error) as error:
         cause = str(error).splitlines()[0]
         raise source.error(f"the rows cannot be read ({cause}): save it again as CSV") from None
+    except (TypeError, ValueError, re.error) as error:
+        if not source.options:
+            raise
+        fix = f"correct churn_csv_options.{source.input}"
+        raise source.error(f"the options {source.options} do not work ({error}): {fix}") from None
 
-    kinds = {name: source.kind_of(name) for name in rows.column_names if name != LINE}
+
+def _read(source: Source, currencies: set[str]) -> pa.Table:
+    """A column that is not used keeps only its name. A value that cannot be read stays as it is."""
+    layout = Layout.of(source)
+    rows = read_rows(source, layout)
+    kinds = source.kinds_of(rows.column_names[:-1])
 
     def of_kind(*wanted: str | None) -> list[str]:
         return [name for name, kind in kinds.items() if kind in wanted]
@@ -67,7 +80,7 @@ def read_file(source: Source) -> pa.Table:
         **{name: pa.nulls(len(rows), pa.string()) for name in of_kind(None)},
         **{name: pa.nulls(len(rows), pa.date32()) for name in dated},
         **{name: known(name) for name in of_kind("boolean")},
-        **read_numbers(source, valued, numbers, layout.delimiter),
+        **read_numbers(source, valued, numbers, layout.delimiter, currencies),
         **read_dates(source, valued, dates),
     }
     return pa.table(columns)

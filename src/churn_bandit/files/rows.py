@@ -1,13 +1,17 @@
 """A file's rows as text, each with its line, or the first line that is no row."""
 
+import io
 import re
+from csv import Error as CsvError
+from csv import reader
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from churn_bandit.files.layout import Layout, open_bytes
+from churn_bandit.files.layout import TITLE_LINES, Layout, open_bytes
 from churn_bandit.files.source import LINE, Source, column_key
 from churn_bandit.stats.arrays import Integers, Mask
 
@@ -20,7 +24,8 @@ def read_rows(source: Source, layout: Layout) -> pa.Table:
     cells, misfits = _parse(source, layout)
     breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
     lines, misfit_lines = _lines(np.asarray(breaks), [one.number for one in misfits], layout)
-    _refuse_open_quotes(source, layout, cells.filter(breaks > 0), lines[breaks > 0])
+    if np.any(breaks) and (line := _open_quote(source, layout)):
+        raise source.error(f"line {line} has a quote mark that is not closed")
     for row, line in zip(misfits, misfit_lines, strict=True):
         if row.text.strip(f" \t\xa0\x1a{layout.delimiter}{layout.quote}"):
             raise source.error(
@@ -30,7 +35,7 @@ def read_rows(source: Source, layout: Layout) -> pa.Table:
                 "different headers in separate files"
             )
 
-    trimmed = [pc.utf8_trim_whitespace(column) for column in cells.columns]
+    trimmed = [_trimmed(column, layout.quote) for column in cells.columns]
     is_filled = np.any([pc.not_equal(column, "").to_numpy() for column in trimmed], axis=0)
     is_row = is_filled & ~_is_header(source, layout, trimmed, lines)
     if is_row.any() and re.fullmatch(
@@ -92,32 +97,55 @@ def _lines(breaks: Integers, misfits: list[int], layout: Layout) -> tuple[Intege
     return lines[is_row], lines[~is_row]
 
 
-def _refuse_open_quotes(source: Source, layout: Layout, tall: pa.Table, lines: Integers) -> None:
-    """A quote that is never closed makes one cell of the rows below it."""
-    for column in tall.columns:
-        for cell, line in zip(column.to_pylist(), lines, strict=True):
-            below = [one for one in cell.splitlines()[1:3] if one.strip()]
-            if below and below[0].count(layout.delimiter) >= len(layout.names) - 1:
-                widths = {one.count(layout.delimiter) + 1 for one in below}
-                if widths == {len(layout.names)} or cell.endswith("\n"):
-                    raise source.error(f"line {line} has a quote mark that is not closed")
+def _trimmed(column: pa.ChunkedArray, quote: str) -> pa.ChunkedArray:
+    """After a space, Arrow takes a quote mark for text."""
+    if quote and pc.any(pc.starts_with(column, " ")).as_py():
+        mark = re.escape(quote)
+        column = pc.replace_substring_regex(column, rf"^ +{mark}(.*){mark} *$", r"\1")
+    return pc.utf8_trim_whitespace(column)
+
+
+def _open_quote(source: Source, layout: Layout) -> int | None:
+    """The first line on which a quote swallows the next. Arrow lets that pass."""
+    with io.TextIOWrapper(open_bytes(source.path), layout.encoding) as text:
+        rows = reader(
+            islice(text, layout.header_line - 1, None),
+            delimiter=layout.delimiter,
+            quotechar=layout.quote,
+            escapechar=layout.escape,
+            strict=True,
+        )
+        while True:
+            before = rows.line_num
+            try:
+                # Two ditto marks make a proper cell of all that lies between them.
+                is_open = any(
+                    "\n" in cell and cell.endswith(layout.delimiter) for cell in next(rows)
+                )
+            except CsvError as error:
+                is_open = rows.line_num > before + 1 or "end of data" in str(error)
+            except StopIteration:
+                return None
+            if is_open:
+                return layout.header_line + before
 
 
 def _is_header(
     source: Source, layout: Layout, columns: list[pa.ChunkedArray], lines: Integers
 ) -> Mask:
     """Appended exports repeat the header. Under another one, the cells would mean other things."""
-    keys = [column_key(name) if name else "" for name in layout.names]
-    place = next(place for place, key in enumerate(keys) if key)
-    spellings = "|".join(r"[\W_]*".join(map(re.escape, key)) for key in keys if key)
-    is_header = pc.match_substring_regex(columns[place], rf"(?i)^\W*({spellings})\W*$").to_numpy()
-    is_header = is_header | (lines == layout.header_line)
-    for row in np.flatnonzero(is_header & (lines > layout.header_line)):
-        cells = [column_key(cell) for column in columns for cell in [column[row].as_py()]]
-        if cells != keys and len(set(cells) & set(keys) - {""}) > 1:
+    keys = [column_key(name) for name in layout.names]
+    names, place = {*keys, *source.kinds} - {""}, keys.index(next(filter(None, keys)))
+    spellings = "|".join(r"[\W_]*".join(map(re.escape, name)) for name in names)
+    is_named = pc.match_substring_regex(columns[place], rf"(?i)^\W*({spellings})\W*$").to_numpy()
+    is_header = lines == layout.header_line
+    for row in np.flatnonzero((is_named | (lines < TITLE_LINES)) & ~is_header):
+        cells = [column_key(column[row].as_py()) for column in columns]
+        found = set(cells) & names
+        if cells != keys and len(found) > 1 and (is_named[row] or found & set(source.required)):
             raise source.error(
-                f"line {lines[row]} is a second header, with other columns: keep each export in a "
-                "file of its own, and name them all with a pattern such as events_*.csv"
+                f"line {lines[row]} is a second header, with other columns: remove a title above "
+                "it, or keep each export in a file of its own and name them by a pattern with *"
             )
         is_header[row] = cells == keys
     return np.asarray(is_header)

@@ -21,11 +21,13 @@ class Source:
     options: dict[str, Any]
     kinds: dict[str, str]  # by column key
     required: list[str]
-    has_attributes: bool
+    # Where a file has the column of this key, its other columns are attributes.
+    attributes_need: str | None
 
-    def kind_of(self, name: str) -> str | None:
+    def kinds_of(self, names: list[str]) -> dict[str, str | None]:
         """None for a column that is not used."""
-        return self.kinds.get(column_key(name), "attribute" if self.has_attributes else None)
+        other = "attribute" if self.attributes_need in map(column_key, names) else None
+        return {name: self.kinds.get(column_key(name), other) for name in names}
 
     def option(self, name: str) -> str:
         return f"churn_csv_options.{self.input}.{name}"

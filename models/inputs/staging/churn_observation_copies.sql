@@ -9,7 +9,7 @@ with hashed as (
         treatment
     from {{ staged }}
     where not exists (
-        select 1 from {{ staged }} as with_ids
+        select 1 from {{ staged.render() }} as with_ids
         where with_ids.customer_id is not null
     )
 

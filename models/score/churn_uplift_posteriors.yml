@@ -30,7 +30,7 @@ models:
       - name: retention_if_untreated
         description: >
           One less churn_scores.churn_probability, moved only where a treatment's uplift would carry
-          it past 0 or 1. Where churn_end_reasons marks some churn as not deliberate, the two differ:
+          it past 0 or 1. Where some churn is not deliberate, such as a failed payment, the two differ:
           like uplift, this counts deliberate churn alone.
       - name: has_overlap
         description: >

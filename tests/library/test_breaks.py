@@ -56,6 +56,18 @@ def test_a_season_neither_feigns_nor_hides_a_break():
     assert not fit(good_season.assign(season=0), ["x"]).breaks
 
 
+def test_an_offer_that_stops_does_not_condemn_one_not_used_since():
+    rng = np.random.default_rng(1)
+    x, arm = rng.normal(size=9000), rng.choice(["control", "email", "call"], 9000)
+    trial = pd.DataFrame({"x": x, "treatment": arm, "reference_date": "2024-06-01"}).assign(
+        retained=rng.random(9000) < special.expit(x / 2) + 0.15 * (arm != "control")
+    )
+    past = pd.concat([trial, rounds_with_few_controls([0.15] * 3 + [0] * 4, [0] * 7)])
+    today = fit(past, ["x"]).predict(trial[:500]).groupby("treatment")["uplift_mean"].mean()
+    assert abs(today["email"]) < 0.03
+    assert today["call"] > 0.1
+
+
 def test_rounds_aimed_at_responders_are_not_taken_for_a_break():
     rng, eras = np.random.default_rng(0), []
     for date, rows, chances in [

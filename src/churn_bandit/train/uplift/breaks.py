@@ -5,6 +5,7 @@ ends one treatment's effect, or rescales it and shifts it in log-odds, or does t
 Evidence is a log Bayes factor against there being no break.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,10 +28,15 @@ _WOBBLES = (0.05, 0.1, 0.2, 0.4)
 
 def weigh_breaks(readings: list[Readings]) -> list[Change]:
     alone = [_Alone.of(own) for own in readings]
+    changes = [
+        _with_later_breaks(own.change, its) for own, its in zip(alone, readings, strict=True)
+    ]
     if len(alone) < 2:
-        return [own.change for own in alone]
+        return changes
     together = _Together.of(readings, [own.wobble for own in alone])
-    besides = [_Alone.of(own) for own in together.unexplained]
+    besides = [
+        _Alone.of(rest, [own.wobble]) for rest, own in zip(together.unexplained, alone, strict=True)
+    ]
     gained = sum(one.evidence for one in besides) - sum(one.evidence for one in alone)
     linked = special.expit(np.log(_ODDS_LINKED) + together.evidence + gained)
 
@@ -40,8 +46,8 @@ def weigh_breaks(readings: list[Readings]) -> list[Change]:
         return Change.mix([own, shared], np.array([of_own, linked * (1 - chance_besides)]))
 
     return [
-        mixed(own.change, shared, beside.change.chance)
-        for own, shared, beside in zip(alone, together.changes, besides, strict=True)
+        mixed(own, shared, beside.change.chance)
+        for own, shared, beside in zip(changes, together.changes, besides, strict=True)
     ]
 
 
@@ -57,12 +63,13 @@ class _Alone:
     """One treatment's own breaks."""
 
     change: Change
+    # At the likeliest wobble. Bayes factors compare only if "no break" means the same in each.
     evidence: float
     wobble: float
 
     @classmethod
-    def of(cls, readings: Readings) -> Self:
-        fits = [_fit_each(*readings.pooled(wobble)) for wobble in _WOBBLES]
+    def of(cls, readings: Readings, wobbles: Sequence[float] = _WOBBLES) -> Self:
+        fits = [_fit_each(*readings.pooled(wobble)) for wobble in wobbles]
         evidence, means, covariances = map(np.array, zip(*fits, strict=True))
         joint = evidence + _log_prior(readings.days, kinds=2)
         chances = special.softmax(joint)
@@ -72,10 +79,11 @@ class _Alone:
             for wobble, own in enumerate(covariances)
             for index, day in enumerate(readings.days[1:].repeat(2).tolist())
         ]
+        likeliest = chances.sum(axis=1).argmax()
         return cls(
-            _with_later_breaks(Change.mix(breaks, chances[:, :-1].ravel()), readings),
-            special.logsumexp(joint) - special.logsumexp(evidence[:, -1]),
-            _WOBBLES[chances.sum(axis=1).argmax()],
+            Change.mix(breaks, chances[:, :-1].ravel()),
+            special.logsumexp(joint[likeliest]) - evidence[likeliest, -1],
+            wobbles[likeliest],
         )
 
 
@@ -83,7 +91,8 @@ def _with_later_breaks(first: Change, readings: Readings) -> Change:
     """Looks again at the time since a likely break, as binary segmentation does."""
     if first.chance < _LIKELY:
         return first
-    later = _Alone.of(readings.since(first.likeliest_day)).change
+    since = readings.since(first.likeliest_day)
+    later = _with_later_breaks(_Alone.of(since).change, since)
     return Change.mix([later, first], np.array([first.chance, 1 - first.chance * later.chance]))
 
 

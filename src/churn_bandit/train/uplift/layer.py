@@ -86,12 +86,14 @@ class Regression:
     def sample(self, seed: int) -> tuple[list[Posterior], Convergence]:
         bases = [basis @ own for basis, own in zip(self.bases, self.places, strict=True)]
         trace, convergence = sample_until_converged(self.marginal, bases, seed)
-        coefficients = trace.coefficients.reshape(-1, len(self.marginal.moment))
-        return self._split(coefficients.mean(axis=0), np.cov(coefficients.T)), convergence
+        return self._summarise(trace.coefficients), convergence
 
     def sample_briefly(self, seed: int) -> list[Posterior]:
         """For refits. The mode would be quicker, but misses a strong effect in few rows."""
-        coefficients = sample_briefly(self.marginal, seed)
+        return self._summarise(sample_briefly(self.marginal, seed))
+
+    def _summarise(self, draws: Floats) -> list[Posterior]:
+        coefficients = draws.reshape(-1, len(self.marginal.moment))
         return self._split(coefficients.mean(axis=0), np.cov(coefficients.T))
 
     def _split(self, mean: Floats, covariance: Floats) -> list[Posterior]:

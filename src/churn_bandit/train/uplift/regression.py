@@ -83,6 +83,5 @@ def _without_drift(gram: Floats, moment: Floats, size: int, eras: int) -> tuple[
     across = gram[:size, size:] @ centred
     precision = centred.T @ gram[size:, size:] @ centred + np.eye(len(shares))
     absorbed = linalg.solve(precision, across.T, assume_a="pos")
-    return gram[:size, :size] - across @ absorbed, moment[:size] - moment[
-        size:
-    ] @ centred @ absorbed
+    drifted = moment[size:] @ centred
+    return gram[:size, :size] - across @ absorbed, moment[:size] - drifted @ absorbed

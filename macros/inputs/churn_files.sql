@@ -35,16 +35,23 @@
         'attributes_need': churn_column_key(churn_setting('columns').get(input, {}).get('valid_from', 'valid_from'))
             if definition.has_attributes and not features and not for_deciding else none,
     } %}
-    {% set saved = run_query(
-        "select string_agg(concat_ws(' ', filename, size, last_modified), ',' order by filename) from read_blob(" ~ churn_text(source.path) ~ ')'
-    ).rows[0][0] %}
     {% set table = churn_file_table(input) %}
     {{ return({
         'source': source,
         'schema': table.without_identifier().render(),
         'table': table.render(),
-        'stamp': local_md5(tojson(source) ~ saved),
+        'stamp': local_md5(tojson(source) ~ churn_file_version(source.path)),
     }) }}
+{% endmacro %}
+
+
+{# A changed opt-out can leave size and time alone, so the content counts too, where it is quick to read. #}
+{% macro churn_file_version(path) %}
+    {% set files = 'read_blob(' ~ churn_text(path) ~ ')' %}
+    {% set size, saved = run_query(
+        "select sum(size), string_agg(concat_ws(' ', filename, size, last_modified), ',' order by filename) from " ~ files
+    ).rows[0] %}
+    {{ return(saved ~ (run_query('select sum(hash(content)) from ' ~ files).rows[0][0] if (size or 0) < 50e6)) }}
 {% endmacro %}
 
 

@@ -1,3 +1,5 @@
+import os
+
 """CSV inputs through dbt. tests/library/test_files.py has the many ways of saving one."""
 
 import pandas as pd
@@ -87,3 +89,13 @@ def test_a_file_of_opt_outs_is_read_afresh_and_keeps_nobody_erased(project):
         second
     }
     assert set(project.working("churn_file_customers")["Customer ID"]) == {"nobody", second}
+
+
+def test_a_change_that_keeps_a_files_size_and_time_is_seen(project):
+    path = project.folder / "customers.csv"
+    saved(project, "customer_id,is_contactable\na,1\n", path.name, "customers")
+    small_shop(project).run("+churn_stg_customers", **MARCH)
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"a,1", b"a,0"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "has not been read as it is now" in project.refusal("churn_stg_customers", **MARCH)

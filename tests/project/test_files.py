@@ -1,6 +1,6 @@
-import os
-
 """CSV inputs through dbt. tests/library/test_files.py has the many ways of saving one."""
+
+import os
 
 import pandas as pd
 import pytest

@@ -16,7 +16,7 @@
 
 
 {# `for_deciding` leaves out features, so that none can hold up an opt-out. #}
-{% macro churn_file_to_load(input, for_deciding=false) %}
+{% macro churn_file_request(input, for_deciding=false) %}
     {% set definition = churn_input_columns()[input] %}
     {% set features = churn_setting(definition.features) if definition.features and not for_deciding else [] %}
     {% set kinds, required = {}, [] %}
@@ -26,7 +26,7 @@
             {% do kinds.setdefault(churn_column_key(name), column.kind) %}
         {% endfor %}
     {% endfor %}
-    {% set source = {
+    {{ return({
         'input': input,
         'path': churn_inputs()[input],
         'options': churn_setting('csv_options').get(input, {}),
@@ -34,8 +34,12 @@
         'required': required,
         'attributes_need': churn_column_key(churn_setting('columns').get(input, {}).get('valid_from', 'valid_from'))
             if definition.has_attributes and not features and not for_deciding else none,
-    } %}
-    {% set table = churn_file_table(input) %}
+    }) }}
+{% endmacro %}
+
+
+{% macro churn_file_to_load(input, for_deciding=false) %}
+    {% set source, table = churn_file_request(input, for_deciding), churn_file_table(input) %}
     {{ return({
         'source': source,
         'schema': table.without_identifier().render(),
@@ -80,7 +84,8 @@
     {% elif not run_query('select file from glob(' ~ churn_text(path) ~ ')').rows %}
         {{ churn_fail('The ' ~ input ~ ' input, ' ~ path ~ ', is not a file: correct churn_inputs.' ~ input ~ '.') }}
     {% elif churn_input_kind(path) == 'parquet' %}
-        {% set sql = 'read_parquet(' ~ churn_text(path) ~ ')' %}
+        {% set sql = 'read_parquet(' ~ churn_text(path) ~ ', union_by_name = true)' %}
+        {% do churn_require_same_columns(input, path) %}
         {% set columns = run_query('describe from ' ~ sql).columns %}
         {{ return({'sql': sql, 'types': dict(zip(columns[0].values(), columns[1].values()))}) }}
     {% elif churn_is_file_loaded(input) %}
@@ -91,6 +96,17 @@
         {{ churn_fail('The ' ~ input ~ ' input, ' ~ path ~ ', has not been read as it is now: add +churn_files to the selection.') }}
     {% endif %}
     {{ return(none) }}
+{% endmacro %}
+
+
+{% macro churn_require_same_columns(input, path) %}
+    {% set uneven = run_query(
+        'with named as (from parquet_schema(' ~ churn_text(path) ~ ')) select min(name), min(file_name) from named '
+        ~ 'group by lower(name) having count(distinct file_name) < (select count(distinct file_name) from named) order by 1'
+    ).rows %}
+    {% for name, file in uneven if churn_column_key(name) in churn_file_request(input).kinds %}
+        {{ churn_fail('In the ' ~ input ~ ' input, ' ~ file ~ ' has the column ' ~ name ~ ' and other files lack it: give it the same name in every file.') }}
+    {% endfor %}
 {% endmacro %}
 
 

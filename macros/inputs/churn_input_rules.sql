@@ -11,7 +11,7 @@
 
 
 {% macro churn_is_refund_type(event_type) -%}
-    coalesce({{ churn_matches('lower(' ~ event_type ~ ')', '^((order|item|partial|product).?)?(refund|return|charge.?back|credit.?note)(s|ed)?(.?(issued|processed|completed))?$') }}, false)
+    coalesce({{ churn_matches('lower(' ~ event_type ~ ')', '^((order|item|partial|full|product|purchase|payment|charge|sales?|invoice|transaction).?)?(refund|return|charge.?back|credit.?note)(s|ed)?(.?(issued|processed|completed))?$') }}, false)
 {%- endmacro %}
 
 

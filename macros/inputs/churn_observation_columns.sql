@@ -17,6 +17,7 @@
                 {{ churn_fail(feature ~ ' is the ' ~ ours ~ ' column, so it cannot be a feature: remove it from the list.') }}
             {% endfor %}
         {% endfor %}
+        {{ churn_refuse_unread_consent(source) if not churn_has_input('customers') and not churn_has_input('candidates') }}
         {{ churn_refuse_unlisted_features(source, kept) if var('churn_feature_columns', none) is none }}
     {% endif %}
     {% do by_name[outcome].update(ours='retained', is_negated=outcome == 'churned') %}
@@ -41,6 +42,15 @@
         {{ churn_fail('churn_columns.observations maps ' ~ names[0] ~ ' to ' ~ outcome ~ ', but its name says the opposite: write '
             ~ opposite ~ ': ' ~ names[0] ~ ', or rename the column.') }}
     {% endif %}
+{% endmacro %}
+
+
+{% macro churn_refuse_unread_consent(source) %}
+    {% set column = {'theirs': 'is_contactable', 'other_names': churn_other_names('candidates', 'is_contactable')} %}
+    {% for name in churn_find_columns('observations', column, source) %}
+        {{ churn_fail('The observations input has the column ' ~ name ~ ', but consent is read from customers or candidates: '
+            ~ 'give this table as churn_inputs.customers too.') }}
+    {% endfor %}
 {% endmacro %}
 
 

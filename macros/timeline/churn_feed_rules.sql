@@ -40,5 +40,8 @@
         || feeds.ends_before || ' to decide as of then, or set churn_longest_silence_days if the silence is real.' as problem
     from {{ ref('churn_bandit', 'churn_feeds').render() }} as feeds
     cross join {{ ref('churn_bandit', 'churn_run').render() }} as run
-    where {{ churn_is_too_silent('feeds', date ~ ' - feeds.ends_before') }} and feeds.feed <> 'subscription starts'
+    cross join {{ ref('churn_bandit', 'churn_billing_lag').render() }} as billing
+    where
+        {{ churn_is_too_silent('feeds', date ~ ' - feeds.ends_before') }}
+        and (feeds.feed <> 'subscription starts' or billing.is_lagging)
 {% endmacro %}

@@ -33,11 +33,27 @@ subscription_days as (
 
 ),
 
+-- A few rows long before the rest are no history.
+after_strays as (
+
+    select days.feed_date
+    from {{ ref('churn_bandit', 'churn_feed_days').render() }} as days
+    inner join feeds on days.feed = feeds.feed
+    where
+        days.feed = 'events'
+        and days.rows_before <= least(25, days.rows_from_here / 50.0)
+        and {{ churn_is_too_silent('feeds', 'days.days_since_any') }}
+
+),
+
 span as (
 
     select
-        greatest(min(event_date), (select min(seen.event_date) from subscription_days as seen))
-            as data_start,
+        greatest(
+            min(event_date),
+            (select max(after_strays.feed_date) from after_strays),
+            (select min(seen.event_date) from subscription_days as seen)
+        ) as data_start,
         least(coalesce(
             (
                 select feeds.ends_before from feeds

@@ -140,6 +140,20 @@ def test_an_address_a_round_price_and_a_bad_option(read):
         read(CLEAN, delim="||")
 
 
+def test_stray_marks_lose_no_rows(read):
+    rows = "id,item\na,{}Hooft\n" + "b,tea\n" * 9 + "c,Jones{}\n"
+    assert len(read(rows.format("'t ", "'"))) == 11
+    with pytest.raises(ChurnError, match="line 2 has a quote mark"):
+        read(rows.format('"', '"'))
+
+
+def test_a_code_is_no_currency_and_a_version_no_decimal(read):
+    rows = read('id,amount,size\na,"$1,250",PRO 10\nb,$-,MAX 10\n')
+    assert rows[["amount", "size"]].to_numpy().tolist() == [[1250, "PRO 10"], [0, "MAX 10"]]
+    with pytest.raises(ChurnError, match="decimal_separator"):
+        read("id;amount;version\na;1.250;2.1\n", attributes_need="id")
+
+
 def test_one_column_settles_another(read):
     rows = read("id;amount;size\na;1.250;0,5\n")
     assert rows[["amount", "size"]].iloc[0].tolist() == [1250, 0.5]

@@ -40,8 +40,23 @@ def test_reloads_count_once_and_chance_repeats_stay(warehouse):
     overlap = LOG[DAY.between("2024-03-10 13:00", "2024-04-20 02:00")]
     clean = LOG.groupby("customer_id")["amount"].sum()
     views = LOG.assign(event_type="view", event_at=DAY + pd.Timedelta("1min"))
-    for copies in ([LOG], [LOG, overlap], [LOG, LOG, overlap, views]):
+    keyed = LOG.assign(event_id=LOG.index)
+    for copies in ([LOG], [LOG, overlap], [LOG, LOG, overlap, views], [LOG, keyed]):
         assert spend(warehouse, pd.concat(copies)).to_dict() == clean.to_dict()
+
+
+def test_a_rare_type_is_reloaded_with_the_rest(project):
+    log = pd.concat([LOG, LOG[::50].assign(event_type="Sales Return", amount=5)])
+    again = log[log["event_at"].between("2024-03-10", "2024-04-01")]
+    assert spend(project, pd.concat([log, again])).sum() == LOG["amount"].sum() - 5 * len(LOG[::50])
+
+
+def test_a_guest_id_is_seen_in_a_log_of_dates(project):
+    log = shop_log(days=200, customers=100)
+    log = pd.concat([log, log.assign(customer_id="0")])
+    totals = spend(project, log.assign(event_at=log["event_at"].dt.normalize()))
+    assert len(totals) == 100
+    assert "0" not in totals
 
 
 def test_an_event_id_tells_a_retry(warehouse):
@@ -81,7 +96,7 @@ def test_currencies_and_rounded_ids_stop_the_run(warehouse):
 
 @pytest.mark.parametrize("events", [LOG, LOG[::10], MONTHLY], ids=["busy", "quiet", "monthly"])
 def test_a_stray_row_does_not_move_the_decision(warehouse, events):
-    stray = events[:6].assign(event_at=pd.Timestamp("2025-04-30"))
+    stray = events[:6].assign(event_at=pd.to_datetime(["2025-04-30", "2022-03-01"] * 3))
     run = warehouse.load(events=events).run(CHECKS).working("churn_run")
     warehouse.load(events=pd.concat([events, stray]))
     assert_same(warehouse.run(CHECKS).working("churn_run"), run)
@@ -122,6 +137,21 @@ def test_billing_that_lags_usage_stops_the_run(project):
     lagging = billing.assign(ended_at=billing["ended_at"].where(billing["ended_at"] < cut))
     project.load(subscriptions=lagging[lagging["started_at"] < cut])
     assert "The subscription ends end on" in project.refusal(CHECKS)
+
+
+def test_ends_written_in_advance_do_not_hide_a_lag(project):
+    uses = shop_log(customers=300).assign(event_type="login")
+    starts = pd.Timestamp("2023-01-01") + pd.to_timedelta(np.arange(300) % 30, "D")
+    terms = pd.concat(
+        pd.DataFrame({"customer_id": [f"c{one}" for one in range(300)]}).assign(
+            started_at=starts + pd.Timedelta(days=30 * term),
+            ended_at=starts + pd.Timedelta(days=30 * term + 30),
+        )
+        for term in range(25)
+    )
+    project.load(subscriptions=terms[terms["started_at"] < "2024-12-31"], events=uses).run(CHECKS)
+    project.load(subscriptions=terms[terms["started_at"] < "2024-12-06"])
+    assert "The subscription starts end on 2024-12-05" in project.refusal(CHECKS)
 
 
 def test_the_order_within_a_day_is_asked_for_where_it_matters(warehouse):

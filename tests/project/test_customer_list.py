@@ -77,3 +77,12 @@ def test_without_ids_a_reload_is_told_from_people_who_look_alike(warehouse):
     warehouse.load(observations=pd.concat([alike, alike[:700]]))
     message = warehouse.refusal("+churn_timeline_checks", feature_columns=FEATURES)
     assert "part of it was loaded twice" in message
+
+
+def test_consent_in_a_list_of_customers_is_not_passed_over(project):
+    listed = LISTED.assign(IsContactable=False)
+    settings = {"feature_columns": FEATURES, "default_value": 100, "budget": 500}
+    project.load(observations=listed, treatments=CATALOGUE)
+    assert "as churn_inputs.customers too" in project.refusal("+churn_run", **settings)
+    project.load(customers=listed).run("+churn_assignments", **settings)
+    assert treated(project.table("churn_assignments")).empty

@@ -50,6 +50,20 @@ def test_exports_with_different_headers_are_read_by_a_pattern(project):
     saved(project, "Amount;Event At;customer_id;channel\n2,25;23/04/2025;7;web\n", "events_2.csv")
     project.inputs["events"] = str(project.folder / "events_*.csv")
     assert staged(project) == RIGHT
+    saved(project, "total,event_at,customer_id\n5,2025-04-24,8\n", "events_3.csv")
+    project.inputs["events"] = str(project.folder / "events_*.csv")
+    assert "events_3.csv), the header lacks amount" in project.refusal("+churn_stg_events")
+
+
+def test_parquet_files_are_joined_by_name(project):
+    rows = pd.DataFrame({"customer_id": ["a"], "event_at": "2025-04-03", "amount": 5})
+    rows.assign(channel="web").to_parquet(project.folder / "1.parquet")
+    rows.assign(amount=5.49).to_parquet(project.folder / "2.parquet")
+    project.inputs["events"] = str(project.folder / "*.parquet")
+    staged = project.run("+churn_stg_events").working("churn_stg_events")
+    assert staged["amount"].sum() == pytest.approx(10.49)
+    rows.assign(event_type="view").to_parquet(project.folder / "3.parquet")
+    assert "3.parquet has the column event_type" in project.refusal("+churn_stg_events")
 
 
 @pytest.mark.parametrize(

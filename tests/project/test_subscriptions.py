@@ -161,6 +161,8 @@ cut short,2024-01-01,2030-12-31,,30,,
 cut short,2024-01-01,2025-02-20,cancelled,,,
 tried twice,2024-01-01,2024-01-01,non-payment,30,,
 tried twice,2024-01-01,,,30,,
+gained an id,2024-01-01,,,30,,
+gained an id,2024-01-01,2025-02-20,cancelled,30,,c
 """)
     )
     warehouse.load(subscriptions=pd.concat([SUBSCRIPTIONS, accidents]))
@@ -179,6 +181,7 @@ tried twice,2024-01-01,,,30,,
         [0, 0, "stayed"],
         [30, 0, "deliberate"],
         [30, 0, "stayed"],
+        [30, 0, "deliberate"],
     ]
     warehouse.load(subscriptions=accidents.assign(end_reason=None, monthly_price=30))
     assert "'cut short' has one subscription from" in warehouse.refusal("+churn_run")

@@ -89,6 +89,11 @@ models:
     data_tests:
       - churn_grain: {name: churn_feed_days_grain, arguments: {columns: [feed, feed_date]}}
 
+  - name: churn_billing_lag
+    description: One row, which says whether use went on after subscriptions stopped starting.
+    data_tests:
+      - churn_grain: {name: churn_billing_lag_grain, arguments: {columns: [is_lagging]}}
+
   - name: churn_feeds
     description: One row per feed, with where it ends and how long it may be silent.
     data_tests:

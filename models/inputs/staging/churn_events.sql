@@ -75,7 +75,19 @@ events as not materialized (
             staged.customer_id = reloaded.customer_id
             and staged.event_at = reloaded.event_at
             and coalesce(staged.event_type, '') = reloaded.type_key
-    where staged.event_id is null and reloaded.loads is null
+    where
+        staged.event_id is null
+        and reloaded.loads is null
+        -- The same event may have come once with its id and once without.
+        and not exists (
+            select 1 from keyed_events as keyed
+            where
+                keyed.customer_id = staged.customer_id
+                and keyed.event_at = staged.event_at
+                and keyed.event_type is not distinct from staged.event_type
+                and keyed.product_id is not distinct from staged.product_id
+                and keyed.amount is not distinct from staged.amount
+        )
 
 ),
 

@@ -35,7 +35,8 @@ days as (
     select
         type_key,
         cast(event_at as date) as event_date,
-        max(copies) > 1 as has_repeats
+        max(copies) > 1 as has_repeats,
+        min(copies) as least_copies
     from visits
     group by type_key, cast(event_at as date)
 
@@ -93,7 +94,42 @@ loaded as (
         ) as loads
     from stretches
 
+),
+
+reloaded_days as (
+
+    select
+        cast(event_at as date) as event_date,
+        min(loads) as loads
+    from loaded
+    where loads > 1
+    group by cast(event_at as date)
+
+),
+
+reloaded as (
+
+    select * from loaded
+    where loads > 1
+    union all
+    -- A rare type has no stretch of its own, but goes with the others on a day when it all repeats.
+    select
+        visits.type_key,
+        visits.customer_id,
+        visits.event_at,
+        reloaded_days.loads
+    from visits
+    inner join days
+        on visits.type_key = days.type_key and cast(visits.event_at as date) = days.event_date
+    inner join reloaded_days on days.event_date = reloaded_days.event_date
+    where days.least_copies >= reloaded_days.loads
+
 )
 
-select * from loaded
-where loads > 1
+select
+    type_key,
+    customer_id,
+    event_at,
+    max(loads) as loads
+from reloaded
+group by type_key, customer_id, event_at

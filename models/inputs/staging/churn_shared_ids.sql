@@ -7,12 +7,13 @@ with events as (
 
 ),
 
-buyers as (
+lines_by_buyer as (
 
     select
         customer_id,
         count(*) as purchase_lines,
-        count(distinct coalesce(order_id, cast(event_at as text))) as purchases
+        count(distinct coalesce(order_id, cast(event_at as text))) as moments,
+        count(order_id) = 0 as lacks_orders
     from events
     where
         customer_id is not null
@@ -26,6 +27,23 @@ buyers as (
             )
         )
     group by customer_id
+
+),
+
+-- Dates alone show at most one purchase a day, so for an id that is there every day, lines count.
+buyers as (
+
+    select
+        customer_id,
+        purchase_lines,
+        case
+            when
+                lacks_orders
+                and moments >= 0.9 * (select count(distinct logged.event_at) from events as logged)
+                then purchase_lines
+            else moments
+        end as purchases
+    from lines_by_buyer
 
 ),
 

@@ -1,4 +1,27 @@
-with staged as (
+with listed as (
+
+    select
+        customer_id,
+        ended_at,
+        end_reason,
+        monthly_price,
+        notice_at,
+        contract_ends_at,
+        -- One export may have times of day, or ids, where another has none.
+        min(started_at) over (
+            partition by
+                customer_id, coalesce(subscription_id, cast(started_at as text)),
+                cast(started_at as date)
+        ) as started_at,
+        coalesce(
+            subscription_id,
+            max(subscription_id) over (partition by customer_id, started_at, monthly_price)
+        ) as subscription_id
+    from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+
+),
+
+staged as (
 
     select
         *,
@@ -7,7 +30,7 @@ with staged as (
         ) as text)) as plan_key,
         -- Systems write the year 9999 for "no end".
         case when ended_at < '2200-01-01' then ended_at end as real_end
-    from {{ ref('churn_bandit', 'churn_stg_subscriptions') }}
+    from listed
     where
         customer_id is not null
         and started_at is not null

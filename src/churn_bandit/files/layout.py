@@ -95,5 +95,6 @@ def _dialect(lines: list[str]) -> tuple[str, str, str | None]:
             "sniff_csv(?, skip = 0, header = true, all_varchar = true, ignore_errors = true)",
             [str(sample)],
         ).fetchall()
-    # Double quotes may first appear below the sample.
-    return delimiter, quote if quote == "'" else '"', escape if escape == "\\" else None
+    # Double quotes may first appear below the sample, and a few apostrophes are no quote marks.
+    is_usual = 2 * sum(quote in line for line in lines) > len(lines)
+    return delimiter, quote if is_usual else '"', escape if escape == "\\" else None

@@ -11,7 +11,11 @@ import pyarrow.compute as pc
 from churn_bandit.files.conventions import Readings, distinct, refusal, settle
 from churn_bandit.files.source import Source, column_key
 
-_CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪]|(?<![A-Z])[A-Z]{3}(?= |$)|kr\.?|zł|Kč"
+_CODES = (
+    "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|SGD|HKD|KRW|"
+    "TRY|RUB|ILS|AED|SAR|IDR|MYR|THB|PHP|VND|TWD|NGN|EGP|ARS|CLP|COP|UAH"
+)
+_CURRENCY = rf"[A-Z]{{0,3}}[$€£¥₹₩₽₺₪]|{_CODES}|kr\.?|zł|Kč"
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?\s*(?:{_CURRENCY})?\s*[-+(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)"
     rf"(?P<power>[eE][-+]?\d\d?)?(?P<after>[-)]?\s*(?:%|{_CURRENCY})?\s*[-)]?)"
@@ -29,6 +33,7 @@ _PLAIN_FORMS = str.maketrans("\u2212\u2019", "-'")
 def read_number(text: str, mark: str) -> str | None:
     """Its plain spelling, if it is a number with this decimal mark."""
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN_FORMS)
+    text = re.sub(rf"^({_CURRENCY}) *-$", r"\1 0", text)  # An accountant's zero.
     parts = _DRESSED.fullmatch(re.sub(rf"(?<=\d)[{mark}]-+", "", text))  # 5,- has no cents.
     if not parts or not _DIGITS[mark].fullmatch(parts["digits"]):
         return None
@@ -54,7 +59,8 @@ def read_numbers(
         if "." in marks and (len(proofs) or not len(decimals)):
             with suppress(pa.ArrowInvalid):
                 plain[name] = column.cast(pa.float64())
-                column = proofs[:1]  # All that the other columns need of it.
+                # All that the other columns need of it. An attribute may be a version number.
+                column = proofs[: int(column_key(name) in source.kinds)]
         values = distinct(column)
         readings = {mark: [read_number(value, mark) for value in values] for mark in marks}
         read = Readings(name, column, values, readings)
@@ -68,8 +74,8 @@ def read_numbers(
     _refuse_several_currencies(source, rows, columns, currencies)
 
     def presumed(read: Readings) -> str | None:
-        """Between commas, 1.250 is how every program writes one and a quarter."""
-        is_bare = all(re.fullmatch(r"[^,€]*", one) for one in read.values)
+        """Between commas, 1.250 is how every program writes one and a quarter, as is $1.25."""
+        is_bare = all(re.fullmatch(r"[^,€]*|\W*[$£].*", one) for one in read.values)
         return "." if delimiter == "," and is_bare else None
 
     advice = (

@@ -5,6 +5,7 @@ import glob
 import os
 import re
 from dataclasses import replace
+from itertools import permutations
 
 import duckdb
 import pyarrow as pa
@@ -15,7 +16,7 @@ from churn_bandit.files.dates import is_dated, read_dates
 from churn_bandit.files.layout import Layout
 from churn_bandit.files.numbers import read_numbers
 from churn_bandit.files.rows import read_rows
-from churn_bandit.files.source import LINE, Source
+from churn_bandit.files.source import LINE, Source, column_key
 
 OPTIONS = [
     *("dateformat", "timestampformat", "decimal_separator", "thousands", "nullstr"),
@@ -36,7 +37,28 @@ def read_files(source: Source) -> list[pa.Table]:
     if not paths:
         raise source.error(f"there is no such file: correct churn_inputs.{source.input}")
     currencies: set[str] = set()
-    return [_read_or_refuse(replace(source, path=path), currencies) for path in paths]
+    tables = [_read_or_refuse(replace(source, path=path), currencies) for path in paths]
+    _refuse_other_headers(source, dict(zip(paths, tables, strict=True)))
+    return tables
+
+
+def _refuse_other_headers(source: Source, tables: dict[str, pa.Table]) -> None:
+    """An export may lack a detail, but not what identifies or bars a row, or has another name."""
+    headers = {
+        path: {column_key(name): name for name in table.column_names}
+        for path, table in tables.items()
+    }
+    for (path, own), (other_path, other) in permutations(headers.items(), 2):
+        for key in sorted((other.keys() - own.keys()) & source.kinds.keys()):
+            if (
+                key in source.required
+                or source.kinds[key] == "boolean"
+                or own.keys() - other.keys()
+            ):
+                raise replace(source, path=path).error(
+                    f"the header lacks {other[key]}, which {other_path} has: "
+                    "give it the same name in every file"
+                )
 
 
 def _read_or_refuse(source: Source, currencies: set[str]) -> pa.Table:

@@ -25,7 +25,9 @@ def read_rows(source: Source, layout: Layout) -> pa.Table:
     breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
     lines, misfit_lines = _lines(np.asarray(breaks), [one.number for one in misfits], layout)
     if np.any(breaks) and (line := _open_quote(source, layout)):
-        raise source.error(f"line {line} has a quote mark that is not closed")
+        raise source.error(
+            f"line {line} has a quote mark that is not closed on it: remove the mark"
+        )
     for row, line in zip(misfits, misfit_lines, strict=True):
         if row.text.strip(f" \t\xa0\x1a{layout.delimiter}{layout.quote}"):
             raise source.error(
@@ -118,16 +120,21 @@ def _open_quote(source: Source, layout: Layout) -> int | None:
         while True:
             before = rows.line_num
             try:
-                # Two ditto marks make a proper cell of all that lies between them.
-                is_open = any(
-                    "\n" in cell and cell.endswith(layout.delimiter) for cell in next(rows)
-                )
+                is_open = any(_holds_rows(*cell, layout) for cell in enumerate(next(rows)))
             except CsvError as error:
                 is_open = rows.line_num > before + 1 or "end of data" in str(error)
             except StopIteration:
                 return None
             if is_open:
                 return layout.header_line + before
+
+
+def _holds_rows(place: int, cell: str, layout: Layout) -> bool:
+    """Two stray marks, for ditto or inches, make a proper cell of all the rows between them."""
+    without_prose = cell.replace(f"{layout.delimiter} ", "")
+    *above, last = (line.count(layout.delimiter) for line in without_prose.split("\n"))
+    whole = len(layout.names) - 1
+    return above[:1] == [whole - place] and set(above[1:]) <= {whole, 0} and last == place
 
 
 def _is_header(

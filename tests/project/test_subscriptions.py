@@ -166,7 +166,7 @@ gained an id,2024-01-01,2025-02-20,cancelled,30,,c
 """)
     )
     warehouse.load(subscriptions=pd.concat([SUBSCRIPTIONS, accidents]))
-    warehouse.run("+churn_features +churn_targets", **SETTINGS)
+    warehouse.dbt("build", "--select", "+churn_features +churn_targets", **SETTINGS)
     rows = on_the_date(warehouse, "churn_features").assign(
         churn_kind=on_the_date(warehouse, "churn_targets")["churn_kind"].fillna("stayed")
     )

@@ -45,7 +45,7 @@ models:
     data_tests:
       - churn_grain:
           name: churn_subscription_states_grain
-          arguments: {columns: [customer_id, started_at, plan_key, ended_at]}
+          arguments: {columns: [customer_id, started_at, plan_key, ended_at], nullable: [ended_at]}
 
   - name: churn_input_checks
     description: One row per fault in the inputs. Any row stops the run.

@@ -36,13 +36,13 @@ subscription_days as (
 -- A few rows long before the rest are no history.
 after_strays as (
 
-    select days.feed_date
-    from {{ ref('churn_bandit', 'churn_feed_days').render() }} as days
-    inner join feeds on days.feed = feeds.feed
+    select counted.feed_date
+    from {{ ref('churn_bandit', 'churn_feed_days').render() }} as counted
+    inner join feeds on counted.feed = feeds.feed
     where
-        days.feed = 'events'
-        and days.rows_before <= least(25, days.rows_from_here / 50.0)
-        and {{ churn_is_too_silent('feeds', 'days.days_since_any') }}
+        counted.feed = 'events'
+        and counted.rows_before <= least(25, counted.rows_from_here / 50.0)
+        and {{ churn_is_too_silent('feeds', 'counted.days_since_any') }}
 
 ),
 

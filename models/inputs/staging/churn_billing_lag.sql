@@ -13,11 +13,11 @@ subscriptions as (
 silence as (
 
     select
-        starts.ends_before as starts_on,
-        cast(least(used.ends_before - starts.ends_before, 30) as integer) as length_days
-    from {{ ref('churn_bandit', 'churn_feeds').render() }} as starts
+        started.ends_before as starts_on,
+        cast(least(used.ends_before - started.ends_before, 30) as integer) as length_days
+    from {{ ref('churn_bandit', 'churn_feeds').render() }} as started
     inner join {{ ref('churn_bandit', 'churn_feeds').render() }} as used
-        on starts.feed = 'subscription starts' and used.feed = 'events'
+        on started.feed = 'subscription starts' and used.feed = 'events'
 
 ),
 

@@ -39,7 +39,7 @@ buyers as (
         case
             when
                 lacks_orders
-                and moments >= 0.9 * (select count(distinct logged.event_at) from events as logged)
+                and moments >= 0.9 * (select count(distinct seen.event_at) from events as seen)
                 then purchase_lines
             else moments
         end as purchases

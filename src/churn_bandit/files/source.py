@@ -26,7 +26,7 @@ class Source:
 
     def kinds_of(self, names: list[str]) -> dict[str, str | None]:
         """None for a column that is not used."""
-        other = "attribute" if self.attributes_need in map(column_key, names) else None
+        other = "attribute" if self.attributes_need in set(map(column_key, names)) else None
         return {name: self.kinds.get(column_key(name), other) for name in names}
 
     def option(self, name: str) -> str:

@@ -17,3 +17,10 @@ churn_bandit:
       dbname: "{{ env_var('PGDATABASE', 'postgres') }}"
       schema: public
       threads: 4
+    spark:
+      type: churn_spark
+      path: "{{ env_var('CHURN_SPARK_PATH', 'spark_warehouse') }}"
+      # With a Spark Connect address, such as sc://host:15002, the path is not used.
+      remote: "{{ env_var('SPARK_REMOTE', '') }}"
+      schema: main
+      threads: 4

@@ -37,9 +37,6 @@
 
 {# What a preview was made from: the settings, and the very builds of the scores. #}
 {% macro churn_round_basis() %}
-    {% set builds = run_query(
-        'select built_in from ' ~ churn_records()
-        ~ " where model in ('churn_scores', 'churn_customer_values', 'churn_uplift_posteriors') order by model"
-    ).columns[0].values() if execute and churn_column_names(churn_records()) else [] %}
+    {% set builds = churn_recorded(['churn_scores', 'churn_customer_values', 'churn_uplift_posteriors']) | dictsort | map('last') | map(attribute='built_in') %}
     {{ return(tojson([churn_flat_settings(churn_settings_at('decide'), churn_reread_settings()), builds | list], sort_keys=true)) }}
 {% endmacro %}

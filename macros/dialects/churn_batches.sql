@@ -6,14 +6,22 @@
 {% endmacro %}
 
 {% macro default__churn_batch_size() %}
-    {{ return(400000) }}
+    {{ return(none) }}
 {% endmacro %}
 
-{% macro postgres__churn_batch_size() %}
-    {{ return(none) }}
+{% macro duckdb__churn_batch_size() %}
+    {{ return(400000) }}
 {% endmacro %}
 
 
 {% macro churn_is_in_batch(batch, batches) -%}
-    {{ return('hash(customer_id) % 4096 * ' ~ batches ~ ' // 4096 = ' ~ batch if batches > 1 else 'true') }}
+    {{ return(adapter.dispatch('churn_batch_of', 'churn_bandit')(batches) ~ ' = ' ~ batch if batches > 1 else 'true') }}
+{%- endmacro %}
+
+{% macro default__churn_batch_of(batches) -%}
+    mod({{ churn_hash('customer_id', 8) }}, {{ batches }})
+{%- endmacro %}
+
+{% macro duckdb__churn_batch_of(batches) -%}
+    hash(customer_id) % 4096 * {{ batches }} // 4096
 {%- endmacro %}

@@ -3,8 +3,13 @@
     {{ return(adapter.dispatch('churn_column_types', 'churn_bandit')(relation) if execute else {}) }}
 {% endmacro %}
 
-{# Asked about a table that does not exist, dbt-duckdb's own macro silently rolls back the open transaction. #}
 {% macro default__churn_column_types(relation) %}
+    {% set columns = adapter.get_columns_in_relation(relation) %}
+    {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='dtype')))) }}
+{% endmacro %}
+
+{# Asked about a table that does not exist, dbt-duckdb's own macro silently rolls back the open transaction. #}
+{% macro duckdb__churn_column_types(relation) %}
     {% set exists = run_query(
         'select 1 from system.information_schema.tables where lower(table_name) = lower(' ~ churn_text(relation.identifier)
         ~ ') and lower(table_schema) = lower(' ~ churn_text(relation.schema)
@@ -21,6 +26,10 @@
         ~ 'and attrelid = to_regclass(' ~ churn_text(relation.render() if relation.render else relation) ~ ') order by attnum'
     ).columns %}
     {{ return(dict(zip(columns[0].values(), columns[1].values()))) }}
+{% endmacro %}
+
+{% macro churn_spark__churn_column_types(relation) %}
+    {{ return(adapter.column_types(relation.render() if relation.render else relation)) }}
 {% endmacro %}
 
 

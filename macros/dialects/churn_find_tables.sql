@@ -1,29 +1,37 @@
 {# The database, schema and name of each readable table, not view, with one of these names and this column. #}
 {% macro churn_find_tables(names, having_column) %}
-    {% set listed = [] %}
-    {% for name in names %}
-        {% do listed.append(churn_text(name | lower)) %}
-    {% endfor %}
-    {{ return(run_query(adapter.dispatch('churn_find_tables', 'churn_bandit')(listed | join(', '), churn_text(having_column))).rows) }}
+    {{ return(adapter.dispatch('churn_find_tables', 'churn_bandit')(names | map('lower') | list, having_column)) }}
 {% endmacro %}
 
 {% macro default__churn_find_tables(names, column) %}
-    select database_name, schema_name, table_name
-    from duckdb_tables()
-    where lower(table_name) in ({{ names }}) and contains(sql, {{ column }})
+    {{ churn_unsupported() }}
+{% endmacro %}
+
+{% macro duckdb__churn_find_tables(names, column) %}
+    {{ return(run_query(
+        'select database_name, schema_name, table_name from duckdb_tables() where lower(table_name) in '
+        ~ churn_texts(names) ~ ' and contains(sql, ' ~ churn_text(column) ~ ')'
+    ).rows) }}
 {% endmacro %}
 
 {% macro postgres__churn_find_tables(names, column) %}
-    select current_database(), nspname, relname
-    from pg_class
-    inner join pg_namespace on relnamespace = pg_namespace.oid
-    inner join pg_attribute on attrelid = pg_class.oid
-    where
-        lower(relname) in ({{ names }})
-        and attname = {{ column }}
-        and relkind in ('r', 'p')
-        and has_schema_privilege(relnamespace, 'usage')
-        and has_table_privilege(pg_class.oid, 'select')
+    {% set query %}
+        select current_database(), nspname, relname
+        from pg_class
+        inner join pg_namespace on relnamespace = pg_namespace.oid
+        inner join pg_attribute on attrelid = pg_class.oid
+        where
+            lower(relname) in {{ churn_texts(names) }}
+            and attname = {{ churn_text(column) }}
+            and relkind in ('r', 'p')
+            and has_schema_privilege(relnamespace, 'usage')
+            and has_table_privilege(pg_class.oid, 'select')
+    {% endset %}
+    {{ return(run_query(query).rows) }}
+{% endmacro %}
+
+{% macro churn_spark__churn_find_tables(names, column) %}
+    {{ return(adapter.find_tables(names, column)) }}
 {% endmacro %}
 
 

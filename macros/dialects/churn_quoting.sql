@@ -12,10 +12,21 @@
     {{ return("e'" ~ value | replace('\\', '\\\\') | replace("'", "''") ~ "'") }}
 {%- endmacro %}
 
+{% macro spark__churn_text(value) -%}
+    {# Spark would put a setting in the place of ${name}, even inside a string. #}
+    {{ return("'" ~ value | replace('\\', '\\\\') | replace("'", "\\'") | replace('${', '$\\u007b') ~ "'") }}
+{%- endmacro %}
+
+
+{% macro churn_texts(values) -%}
+    ({% for value in values %}{{ churn_text(value) }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
 
 {# A user's text as a SQL name. Only some versions of dbt's own quoting escape a quote mark. #}
 {% macro churn_name(value) -%}
-    {{ return('"' ~ value | string | replace('"', '""') ~ '"') }}
+    {% set mark = adapter.quote('')[0] %}
+    {{ return(mark ~ value | string | replace(mark, mark * 2) ~ mark) }}
 {%- endmacro %}
 
 

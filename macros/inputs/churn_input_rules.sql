@@ -90,20 +90,15 @@
 {% macro churn_row_hash(relation) -%}
     {% set fields = [] %}
     {% for name in churn_column_names(relation) %}
-        {% do fields.append('coalesce(cast(' ~ churn_name(name) ~ " as text), '')") %}
+        {% do fields.append('coalesce(cast(' ~ churn_name(name) ~ ' as ' ~ dbt.type_string() ~ "), '')") %}
     {% endfor %}
     {{ return('substr(md5(' ~ (fields or ["''"]) | join(" || '|' || ") ~ '), 1, 16)') }}
 {%- endmacro %}
 
 
-{# The row's own id or, in a table without ids, a hash of the row and which repeat of it this is. #}
-{% macro churn_id_or_row_hash(relation) -%}
-    {% set row_hash = churn_row_hash(relation) %}
-    case
-        when count(customer_id) over () > 0 then customer_id
-        else {{ row_hash }} || '-' || row_number() over (partition by {{ row_hash }})
-    end
-{%- endmacro %}
+{% macro churn_has_ids(relation) %}
+    {{ return(not churn_is_running() or run_query('select 1 from ' ~ relation ~ ' where customer_id is not null limit 1').rows | length > 0) }}
+{% endmacro %}
 
 
 {# The select list of one row of churn_data_quality. #}
@@ -113,5 +108,5 @@
         '{{ issue }}' as issue,
         '{{ handling }}' as handling,
         cast(count(*) as integer) as row_count,
-        min(cast({{ example }} as text)) as example
+        min(cast({{ example }} as {{ dbt.type_string() }})) as example
 {%- endmacro %}

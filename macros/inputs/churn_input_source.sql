@@ -24,7 +24,7 @@
         {{ return(source(*location[7:].split('.'))) }}
     {% elif kind == 'table' %}
         {% set parts = ([target.database] + location.split('.'))[-3:] %}
-        {{ return(api.Relation.create(database=parts[0], schema=parts[1], identifier=parts[2])) }}
+        {{ return(api.Relation.create(database=parts[0] if target.database else none, schema=parts[1], identifier=parts[2])) }}
     {% endif %}
     {{ return(none) }}
 {% endmacro %}

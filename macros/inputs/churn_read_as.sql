@@ -1,5 +1,5 @@
 {% macro churn_sql_type(kind) %}
-    {{ return({
+    {{ return(churn_type({
         'key': 'text',
         'name': 'text',
         'text': 'text',
@@ -9,7 +9,7 @@
         'boolean': 'boolean',
         'timestamp': 'timestamp',
         'date': 'date',
-    }[kind]) }}
+    }[kind])) }}
 {% endmacro %}
 
 
@@ -21,16 +21,16 @@
     {% set sql_type = churn_sql_type(kind) %}
 
     {% if kind == 'feature' and is_number %}
-        cast({{ column }} as double precision)
+        cast({{ column }} as {{ churn_double() }})
     {% elif kind == 'feature' %}
         case lower({{ text }}) when 'true' then '1' when 'false' then '0' else {{ text }} end
 
     {% elif kind in ['key', 'name'] and 'int' in column_type %}
-        cast({{ column }} as text)
+        cast({{ column }} as {{ dbt.type_string() }})
     {% elif kind in ['key', 'name'] %}
         {# A spreadsheet or a float column turns 17850 into 17850.0. #}
-        {% set digits = 'case when ' ~ churn_matches(text, '\\d') ~ ' then cast(cast(' ~ text ~ ' as decimal(38, 6)) as text) end' if is_number else text %}
-        {% set plain = 'regexp_replace(' ~ digits ~ ", '^(-?\\d+)\\.0+$', '\\1')" %}
+        {% set digits = 'case when ' ~ churn_matches(text, '\\d') ~ ' then cast(cast(' ~ text ~ ' as decimal(38, 6)) as ' ~ sql_type ~ ') end' if is_number else text %}
+        {% set plain = churn_replace_matches(digits, '^(-?\\d+)\\.0+$', '$1') %}
         {{ 'case when not ' ~ churn_is_placeholder(text) ~ ' then ' ~ plain ~ ' end' if kind == 'key' else plain }}
     {% elif kind == 'text' %}
         {{ text }}
@@ -54,17 +54,18 @@
         {% set leap_day = '(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)[-/]0?2[-/]29' %}
         {% set day = '^(\\d{4}[-/]((0?[1-9]|1[0-2])[-/](0?[1-9]|1\\d|2[0-8])|(0?[13-9]|1[0-2])[-/](29|30)|(0?[13578]|1[02])[-/]31)|' ~ leap_day ~ ')' %}
         {% set time = '[ T](([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?|24:00:00)' %}
+        {% set dashed = 'replace(' ~ text ~ ", '/', '-')" %}
         cast(case
-            when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ text }} as timestamp)
+            when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ dashed }} as timestamp)
             when {{ churn_matches(text, day ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$') }}
-                then {{ churn_local_time('cast(regexp_replace(' ~ text ~ ", ' ([+-])', '\\1') as timestamp with time zone)") }}
+                then {{ churn_local_time('cast(' ~ churn_replace_matches(dashed, ' ([+-])', '$1') ~ ' as ' ~ churn_type('timestamp with time zone') ~ ')') }}
         end as {{ sql_type }})
     {% endif %}
 {% endmacro %}
 
 
 {% macro churn_trimmed(column) %}
-    {{ return('nullif(trim(cast(' ~ column ~ " as text), ' ' || chr(9) || chr(160)), '')") }}
+    {{ return("nullif(trim(both ' ' || chr(9) || chr(160) from cast(" ~ column ~ ' as ' ~ dbt.type_string() ~ ")), '')") }}
 {% endmacro %}
 
 
@@ -96,7 +97,7 @@
     }.get(kind) %}
     {% if rule %}
         {{ return('when ' ~ rule[0] ~ ' then ' ~ churn_text('In the ' ~ input ~ ' input, column ' ~ name ~ " has the value '")
-            ~ ' || ' ~ text ~ " || ''''" ~ (" || ' on line ' || churn_line" if source.is_csv else '')
+            ~ ' || ' ~ text ~ ' || ' ~ churn_text("'") ~ (" || ' on line ' || churn_line" if source.is_csv else '')
             ~ ' || ' ~ churn_text(', which ' ~ rule[1] ~ '.')) }}
     {% endif %}
     {{ return(none) }}

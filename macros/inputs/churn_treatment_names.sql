@@ -1,6 +1,6 @@
 {# Names of treatments and event types match whatever their case and spacing. #}
 {% macro churn_name_key(text) -%}
-    lower(regexp_replace(replace({{ text }}, chr(160), ' '), '\s+', ' ', 'g'))
+    lower({{ churn_replace_matches('replace(' ~ text ~ ", chr(160), ' ')", '\\s+', ' ') }})
 {%- endmacro %}
 
 

@@ -19,9 +19,7 @@
     {% for id, node in graph.nodes.items() if id.startswith('model.churn_bandit.churn_') and id != churn_log_node().unique_id %}
         {% do built.append(node) %}
     {% endfor %}
-    {% for input in churn_input_columns() if target.type == 'duckdb' %}
-        {% do run_query('drop table if exists ' ~ churn_file_table(input)) %}
-    {% endfor %}
+    {{ churn_drop_file_tables() }}
     {{ churn_finish_operation(kept, built, 'customer_id', is_given) }}
     {{ log('Erased ' ~ digests | length ~ ' ids, of which the log had ' ~ found ~ '. The next build clears what is left.', info=true) }}
 {% endmacro %}
@@ -49,7 +47,7 @@
     {% set queries = ['select id_digest from ' ~ stored.erasures] if stored.erasures else [] %}
     {% for table in [stored.ledger, stored.public_copy] if table and 'erased_digests' in churn_column_names(table) %}
         {% set carriers = ' from ' ~ table ~ ' where erased_digests is not null' %}
-        {% do queries.append("select unnest(string_to_array(erased_digests, ' ')) as id_digest" ~ carriers)
+        {% do queries.append('select ' ~ churn_each_word('erased_digests') ~ ' as id_digest' ~ carriers)
             if run_query('select 1' ~ carriers ~ ' limit 1').rows %}
     {% endfor %}
     {{ return(queries | join(' union ') or none) }}
@@ -63,12 +61,13 @@
 
 
 {% macro churn_add_erasures(log, digests) %}
-    {% call statement('add_erasures') %}
-        create table if not exists {{ log.erasures }} (id_digest text primary key, format_version integer);
-
-        insert into {{ log.erasures }}
-        select id_digest, 2 from (({{ digests }}) except select id_digest from {{ log.erasures }}) as added
-    {% endcall %}
+    {% set columns = {'id_digest': dbt.type_string(), 'format_version': 'integer'} %}
+    {{ churn_add_columns(log.erasures, columns, key=['id_digest']) if not churn_column_names(log.erasures) }}
+    {{ churn_insert(
+        log.erasures,
+        columns,
+        'select id_digest, 2 as format_version from ((' ~ digests ~ ') except select id_digest from ' ~ log.erasures ~ ') as added'
+    ) }}
 {% endmacro %}
 
 
@@ -77,30 +76,21 @@
     {% set digests = churn_erased_digests(churn_stored_logs()[log.place]) %}
     {% if digests %}
         {{ churn_add_erasures(log, digests) }}
-        {% call statement('apply_erasures') %}
-            with stand_ins as materialized (
-                select customer_id, 'erased ' || cast(gen_random_uuid() as text) as random_id
-                from (select distinct customer_id from {{ log.ledger }}) as customers
-                where md5(customer_id) in (select id_digest from {{ log.erasures }})
-            )
-
-            update {{ log.ledger }} as ledger
-            set customer_id = stand_ins.random_id, erased_at = {{ churn_utc_now() }}
-            from stand_ins
-            where ledger.customer_id = stand_ins.customer_id;
-
-            update {{ log.ledger }} as ledger
-            set erased_digests = (select string_agg(id_digest, ' ' order by id_digest) from {{ log.erasures }})
-            from (
+        {{ churn_update(
+            log.ledger,
+            {'customer_id': "'erased ' || md5(" ~ churn_secret() ~ ' || customer_id)', 'erased_at': churn_utc_now()},
+            'md5(customer_id) in (select id_digest from ' ~ log.erasures ~ ')'
+        ) }}
+        {% set all_digests = '(select ' ~ churn_joined('id_digest', ' ', 'id_digest') ~ ' from ' ~ log.erasures ~ ')' %}
+        {% set is_outdated_carrier %}
+            (reference_date, issue_number, customer_id) in (
                 select reference_date, issue_number, customer_id
                 from {{ log.ledger }}
                 order by erased_digests is null, reference_date, issue_number, customer_id
                 limit 1
-            ) as carrier
-            where
-                ledger.reference_date = carrier.reference_date
-                and ledger.issue_number = carrier.issue_number
-                and ledger.customer_id = carrier.customer_id
-        {% endcall %}
+            )
+            and erased_digests is distinct from {{ all_digests }}
+        {% endset %}
+        {{ churn_update(log.ledger, {'erased_digests': all_digests}, is_outdated_carrier) }}
     {% endif %}
 {% endmacro %}

@@ -16,8 +16,7 @@
         {% if problem is not none %}
             {{ churn_fail('The round was not issued. ' ~ problem) }}
         {% endif %}
-        {% call statement('issue') %}
-            insert into {{ log.ledger }} ({{ churn_log_columns() | join(', ') }})
+        {% set rows %}
             select
                 {{ churn_assignment_columns('proposal') }},
                 true as is_issued,
@@ -34,7 +33,8 @@
                 null as erased_at,
                 null as erased_digests
             from ({{ proposal }}) as proposal
-        {% endcall %}
+        {% endset %}
+        {{ churn_insert(log.ledger, churn_log_columns(), rows) }}
         {{ churn_apply_erasures(log) }}
     {% endif %}
     {% if log.place != own.place %}

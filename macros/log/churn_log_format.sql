@@ -5,8 +5,11 @@
 
 {# A model's columns and their types, as models/decide/_assignments.yml declares them. #}
 {% macro churn_declared_columns(name) %}
-    {% set columns = graph.nodes['model.churn_bandit.' ~ name].columns.values() if execute else [] %}
-    {{ return(dict(zip(columns | map(attribute='name'), columns | map(attribute='data_type')))) }}
+    {% set types = {} %}
+    {% for column in (graph.nodes['model.churn_bandit.' ~ name].columns.values() if execute else []) %}
+        {% do types.update({column.name: churn_type(column.data_type)}) %}
+    {% endfor %}
+    {{ return(types) }}
 {% endmacro %}
 
 
@@ -21,23 +24,34 @@
 {%- endmacro %}
 
 
-{% macro churn_typed_assignment_columns() -%}
+{# Those columns, from the draws. Whoever the queue refused is a control, whose chance allowed for that. #}
+{% macro churn_served_columns(draws, queue) -%}
+    {% set refused = dict(
+        dict.fromkeys(['sampled_uplift', 'expected_uplift', 'expected_cost', 'expected_net_value'], 0),
+        treatment=churn_text(churn_setting('control_treatment')),
+        reason='case when surplus is null then reason else refused_because end',
+        assignment_probability='control_probability',
+        is_resting='rests_as_control',
+        learning_cost='learning_cost_as_control',
+    ) %}
     {% for name, type in churn_declared_columns('churn_assignments').items() if name != 'is_issued' %}
-        cast({{ 'null' if flags.EMPTY else name }} as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
+        {% set value = draws ~ '.' ~ name if name == 'customer_id' else name %}
+        cast({{ 'case when ' ~ queue ~ '.refused_because is null then ' ~ value ~ ' else ' ~ refused[name] ~ ' end' if name in refused else value }} as {{ type }})
+            as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}
 
 
 {# The restricted treatments that each listed customer may have, as one text. #}
 {% macro churn_offered(eligibility) -%}
-    select customer_id as listed_id, string_agg(treatment, ',' order by treatment) as treatments
+    select customer_id as listed_id, {{ churn_joined('treatment', ',', 'treatment') }} as treatments
     from {{ eligibility }}
     group by customer_id
 {%- endmacro %}
 
 
 {#
-    Those columns, with a row that has a `reason` to be struck off turned into a control. Where that
+    The same columns, with a row that has a `reason` to be struck off turned into a control. Where that
     depends on the arm drawn, the customer's row must be `unlearnt` whichever arm it has.
 #}
 {% macro churn_struck_columns(reason, unlearnt) -%}

@@ -16,7 +16,7 @@
         priority is not null as is_treated,
         {{ churn_current_name('treatment') }} as current_name,
         case when priority is null then {{ churn_control_key() }} else {{ churn_name_key(churn_current_name('treatment')) }} end as treatment_key,
-        least(reference_date - 1, cast({{ churn_local_time("issued_at at time zone 'UTC'") }} as date)) as deliverable_from
+        least(reference_date - 1, cast({{ churn_local_time('issued_at', is_utc=true) }} as date)) as deliverable_from
     from (
         {{ churn_in_current_format(stored.ledger) }}
         {% if stored.public_copy %}
@@ -74,10 +74,10 @@
 {% macro churn_logged_terms(rows) %}
     select
         cast(null as date) as reference_date,
-        cast(null as text) as treatment_key,
-        cast(null as double precision) as cost,
-        cast(null as double precision) as cost_if_retained,
-        cast(null as double precision) as discount_rate,
+        cast(null as {{ dbt.type_string() }}) as treatment_key,
+        cast(null as {{ churn_double() }}) as cost,
+        cast(null as {{ churn_double() }}) as cost_if_retained,
+        cast(null as {{ churn_double() }}) as discount_rate,
         cast(null as boolean) as is_restricted
     where false
     {% for date, logged in ([] if not execute else run_query(

@@ -4,11 +4,9 @@
 #}
 {% macro churn_open_ledger(log) %}
     {{ churn_require_adapter() }}
-    {% call statement('lock') %}
-        {{ churn_lock(log.place) }} select 1
-    {% endcall %}
+    {{ churn_lock(log) }}
     {% if not churn_schema_exists(log.ledger) %}
-        {% do run_query('create schema ' ~ churn_name(log.schema)) %}
+        {% do run_query('create schema ' ~ log.ledger.without_identifier()) %}
     {% endif %}
     {{ churn_create_or_widen(log.ledger, key=['reference_date', 'issue_number', 'customer_id']) }}
 
@@ -18,18 +16,15 @@
             {{ churn_fail(log.public_copy ~ ' has rows for the round of ' ~ clash ~ ' that do not fit that round in '
                 ~ log.ledger ~ ', so nothing was changed: rename whichever table is wrong, and it is rebuilt from the other.') }}
         {% endif %}
-        {% call statement('adopt') %}
-            insert into {{ log.ledger }} ({{ churn_log_columns() | join(', ') }})
-            {{ churn_rows_only_in_copy(log.public_copy, log.ledger) }};
-
-            update {{ log.ledger }} as ledger
-            set withdrawn_at = withdrawn.withdrawn_in_copy
-            from ({{ churn_withdrawals(log.public_copy) }}) as withdrawn
-            where
-                ledger.reference_date = withdrawn.reference_date
-                and ledger.issue_number = withdrawn.issue_number
-                and ledger.withdrawn_at is null
-        {% endcall %}
+        {{ churn_insert(log.ledger, churn_log_columns(), churn_rows_only_in_copy(log.public_copy, log.ledger)) }}
+        {% for date, number, moment in run_query(churn_withdrawals(log.public_copy)).rows %}
+            {% set of_the_issue = "reference_date = cast('" ~ date ~ "' as date) and issue_number = " ~ number %}
+            {{ churn_update(
+                log.ledger,
+                {'withdrawn_at': '(select min(withdrawn_at) from ' ~ log.public_copy ~ ' where ' ~ of_the_issue ~ ')'},
+                'withdrawn_at is null and ' ~ of_the_issue
+            ) }}
+        {% endfor %}
         {{ churn_apply_erasures(log) }}
     {% endif %}
 {% endmacro %}
@@ -54,7 +49,7 @@
 
 
 {# After churn_open_ledger: rewrites the rounds in which the copy differs from the ledger. #}
-{% macro churn_refresh_copy(log) %}
+{% macro churn_copy_changed_rounds(log) %}
     {% set summary = 'select reference_date, issue_number, count(*) as size, count(withdrawn_at) as withdrawn, count(erased_at) as erased, max(erased_digests) as digests' %}
     {% set columns, copy = churn_log_columns() | join(', '), log.public_copy %}
     {% set existing = load_relation(copy) %}
@@ -88,17 +83,9 @@
 
 
 {% macro churn_create_or_widen(table, key=[]) %}
-    {% set stored, definitions = churn_column_names(table), [] %}
-    {% for name, type in churn_log_columns().items() if name not in stored %}
-        {% do definitions.append(name ~ ' ' ~ type) %}
-    {% endfor %}
-    {% if not stored %}
-        {% do run_query('create table ' ~ table ~ ' (' ~ definitions | join(', ') ~ (', primary key (' ~ key | join(', ') ~ ')' if key else '') ~ ')') %}
-    {% else %}
-        {% for definition in definitions %}
-            {% do run_query('alter table ' ~ table ~ ' add column ' ~ definition) %}
-        {% endfor %}
-    {% endif %}
+    {% set stored = churn_column_names(table) %}
+    {% set missing = dict(churn_log_columns().items() | rejectattr('0', 'in', stored)) %}
+    {{ churn_add_columns(table, missing, key) if missing }}
 {% endmacro %}
 
 

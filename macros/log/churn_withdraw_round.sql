@@ -12,9 +12,7 @@
         {{ churn_fail('No round of ' ~ day ~ ' is in the log of the schema ' ~ kept.schema
             ~ ": check the date, and give the build's --vars and --target.") }}
     {% endif %}
-    {% do run_query(
-        'update ' ~ kept.ledger ~ ' set withdrawn_at = ' ~ churn_utc_now() ~ ' where withdrawn_at is null and ' ~ in_this_log
-    ) %}
+    {{ churn_update(kept.ledger, {'withdrawn_at': churn_utc_now()}, 'withdrawn_at is null and ' ~ in_this_log) }}
     {# A fit that may have learnt from the round goes with it. #}
     {% set fits = [graph.nodes['model.churn_bandit.churn_risk_fit'], graph.nodes['model.churn_bandit.churn_uplift_fit']] %}
     {{ churn_delete_rows(kept, fits, 'trained_until', 'trained_until >= ' ~ churn_window_end('cast(' ~ churn_text(day) ~ ' as date)')) }}
@@ -43,7 +41,7 @@
         {% for node in nodes if node.alias | lower == name | lower and churn_log_at(database, schema).place in [
             churn_log_at(node.database, node.schema).place, log.place if node.name == 'churn_issued_assignments'
         ] %}
-            {% do run_query('delete from ' ~ api.Relation.create(database=database, schema=schema, identifier=name) ~ ' where ' ~ condition) %}
+            {{ churn_delete(api.Relation.create(database=database, schema=schema, identifier=name), condition) }}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

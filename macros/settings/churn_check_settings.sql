@@ -13,19 +13,10 @@
 {% endmacro %}
 
 
-{% macro churn_require_adapter() %}
-    {% if target.type == 'postgres' %}
-        {{ churn_fail('dbt-postgres cannot run Python models: in profiles.yml, change type: postgres to type: churn_postgres.') }}
-    {% elif target.type == 'duckdb' and target.database | lower in ['main', 'temp', 'system'] %}
-        {{ churn_fail('DuckDB reserves the name ' ~ target.database ~ ', so it would hide our tables: give the database file another name.') }}
-    {% endif %}
-{% endmacro %}
-
-
 {# A host project's config overrides ours. #}
 {% macro churn_check_materialization(node) %}
     {% set kind = node.config.materialized %}
-    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy', 'churn_table_of_fresh_files'] %}
+    {% if kind not in ['table', 'churn_refilled_table', 'churn_ledger_copy', 'churn_table_of_fresh_files', 'churn_published_table'] %}
         {{ churn_fail('Your dbt_project.yml materializes ' ~ node.name ~ ' as ' ~ kind ~ ', but it must be a table: '
             ~ 'add churn_bandit: {+materialized: table} under models.') }}
     {% endif %}
@@ -53,7 +44,7 @@
         {{ churn_check_inputs(settings) }}
         {{ churn_check_treatment_settings(settings) }}
         {{ churn_check_issuing() if settings.issue }}
-        {% if '"' in settings.log_schema | string %}
+        {% if adapter.quote('')[0] in settings.log_schema | string %}
             {{ churn_fail('churn_log_schema has a quote mark: give the bare name of the schema.') }}
         {% endif %}
         {% set history = churn_log_with_history() %}

@@ -81,6 +81,7 @@
         'uplift_rows': 300000,
         'spend_rows': 40000,
         'persistence_rows': 100000,
+        'round_rows': 50000,
         'season_rows': 8000,
         'later_windows': 12,
         'unsampled_days': 12,

@@ -1,5 +1,5 @@
 {#
-    No partial run uses stale settings. Each model records, in churn_built_with, the settings of its
+    No partial run uses stale settings. Each model records the settings of its
     stage and those before it, and stops if a parent that this run does not build has other ones.
 #}
 
@@ -45,10 +45,10 @@
         {% do ours.append('churn_' ~ name) %}
     {% endfor %}
     {% set var_names = {'given': (invocation_args_dict.get('vars') or {}) | map('string') | list, 'ours': ours} %}
-    cast({{ churn_text(tojson(churn_settings_at(stage), sort_keys=true)) }} as text) as settings,
-    cast({{ churn_text(tojson(var_names)) }} as text) as var_names,
-    cast({{ churn_text(churn_version()) }} as text) as product_version,
-    cast({{ churn_window_length_in_days() / 365.25 }} as double precision) as window_years
+    cast({{ churn_text(tojson(churn_settings_at(stage), sort_keys=true)) }} as {{ dbt.type_string() }}) as settings,
+    cast({{ churn_text(tojson(var_names)) }} as {{ dbt.type_string() }}) as var_names,
+    cast({{ churn_text(churn_version()) }} as {{ dbt.type_string() }}) as product_version,
+    cast({{ churn_window_length_in_days() / 365.25 }} as {{ churn_double() }}) as window_years
 {%- endmacro %}
 
 
@@ -95,21 +95,9 @@
 {% endmacro %}
 
 
-{% macro churn_records(place=none) %}
-    {% set place = place or graph.nodes['model.churn_bandit.churn_settings'] %}
-    {{ return(api.Relation.create(database=place.database, schema=place.schema, identifier='churn_built_with')) }}
-{% endmacro %}
-
-
-{% macro churn_record_settings() %}
+{% macro churn_build_record() %}
     {% set stage = churn_stage_of(model) if churn_is_running() %}
-    {% set is_first = model.name in ['churn_settings', 'churn_round'] %}
-    {% if stage in churn_stages() and (is_first or 'model.churn_bandit.churn_settings' in selected_resources or churn_column_names(churn_records())) %}
-        {{ 'create table if not exists ' ~ churn_records() ~ ' (model text, built_in text, settings text);' if is_first }}
-        delete from {{ churn_records() }} where model = '{{ model.name }}';
-        insert into {{ churn_records() }}
-        values ('{{ model.name }}', '{{ invocation_id }}', {{ churn_text(tojson(churn_settings_at(stage), sort_keys=true)) }})
-    {% endif %}
+    {{ return({'built_in': invocation_id, 'settings': tojson(churn_settings_at(stage), sort_keys=true)} if stage in churn_stages() else none) }}
 {% endmacro %}
 
 
@@ -118,7 +106,7 @@
     {% if not churn_is_running() or flags.EMPTY or model.name in ['churn_assignment_log', 'churn_issued_assignments'] %}
         {{ return('') }}
     {% endif %}
-    {% set own_stage, unbuilt, records = churn_stage_of(model), {}, {} %}
+    {% set own_stage, unbuilt = churn_stage_of(model), {} %}
     {% for id in model.depends_on.nodes | sort if id.startswith('model.churn_bandit.') and id != churn_log_node().unique_id %}
         {% set parent = graph.nodes[id] %}
         {% if 'churn_train' in parent.tags and 'churn_train' not in model.tags %}
@@ -127,12 +115,9 @@
             {% do unbuilt.update({parent.name: churn_stage_of(parent)}) %}
         {% endif %}
     {% endfor %}
-    {% set settings = graph.nodes['model.churn_bandit.churn_settings'] %}
-    {% for place in [settings.get('defer_relation'), settings] if unbuilt and place and churn_column_names(churn_records(place)) %}
-        {% do records.update(run_query('select model, settings from ' ~ churn_records(place)).rows | map('list')) %}
-    {% endfor %}
+    {% set records = churn_recorded(unbuilt | list) %}
     {% for name, stage in unbuilt.items() if name in records %}
-        {% set difference = churn_differing_setting(records[name], stage, churn_reread_settings() if own_stage == 'decide' != stage else '') %}
+        {% set difference = churn_differing_setting(records[name].settings, stage, churn_reread_settings() if own_stage == 'decide' != stage else '') %}
         {% if difference %}
             {{ churn_fail(name ~ ' was built ' ~ difference ~ ': give the same vars, or build it too, as -s +' ~ model.name ~ ' does.') }}
         {% endif %}

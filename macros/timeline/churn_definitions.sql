@@ -16,7 +16,7 @@
     select
         customer_dates.customer_id,
         customer_dates.reference_date,
-        cast(sum(subscriptions.monthly_price) as double precision) * {{ churn_window_length_in_days() * 12 / 365.25 }} as total_bought
+        cast(sum(subscriptions.monthly_price) as {{ churn_double() }}) * {{ churn_window_length_in_days() * 12 / 365.25 }} as total_bought
     from {{ customer_dates }} as customer_dates
     inner join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
         on
@@ -97,10 +97,10 @@
         customer_windows.window_start,
         customer_windows.window_end,
     {% if churn_has_input('subscriptions') %}
-        cast(sum(subscriptions.monthly_price * (
-            cast(least(subscriptions.in_force_until, customer_windows.window_end) as date)
-            - cast(greatest(subscriptions.started_at, customer_windows.window_start) as date)
-        )) as double precision) * 12 / 365.25 as revenue
+        cast(sum(subscriptions.monthly_price * {{ churn_days_between(
+            'greatest(subscriptions.started_at, customer_windows.window_start)',
+            'least(subscriptions.in_force_until, customer_windows.window_end)'
+        ) }}) as {{ churn_double() }}) * 12 / 365.25 as revenue
     from {{ customer_windows }} as customer_windows
     inner join {{ ref('churn_bandit', 'churn_subscriptions').render() }} as subscriptions
         on

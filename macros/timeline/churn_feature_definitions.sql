@@ -28,7 +28,7 @@
     {% set features = [{'name': 'events', 'needs': 'event_at', 'aggregate': 'count(*)'}] %}
     {% for row in run_query(
         'select event_type from ' ~ events ~ ' inner join ' ~ run ~ ' on event_at < reference_date '
-        ~ 'where event_type is not null group by 1 order by count(*) desc, event_type collate "C" limit 10'
+        ~ 'where event_type is not null group by event_type order by count(*) desc, ' ~ churn_bytewise('event_type') ~ ' limit 10'
     ).rows %}
         {% do features.append({
             'name': 'events_' ~ (modules.re.sub('[^a-z0-9]+', '_', row[0])[:30].strip('_') or loop.index),
@@ -42,18 +42,18 @@
 
 {# Aggregates of all a customer's churn_events before reference_date. #}
 {% macro churn_lifetime_features() %}
-    {% set tenure = '(reference_date - min(event_date))' %}
+    {% set tenure = churn_days_between('min(event_date)', 'reference_date') %}
     {% set purchases = 'count(distinct purchase_id)' %}
     {% set purchase_date = 'case when is_purchase then event_date end' %}
-    {% set purchase_span = 'max(' ~ purchase_date ~ ') - min(' ~ purchase_date ~ ')' %}
+    {% set purchase_span = churn_days_between('min(' ~ purchase_date ~ ')', 'max(' ~ purchase_date ~ ')') %}
     {{ return([
         {'name': 'lifetime_amount', 'needs': 'amount', 'aggregate': 'sum(amount)'},
         {'name': 'lifetime_purchases', 'needs': 'purchase_id', 'aggregate': purchases},
         {'name': 'tenure_days', 'needs': 'event_at', 'aggregate': tenure},
         {'name': 'amount_per_day', 'needs': 'amount', 'aggregate': churn_ratio('sum(amount)', tenure)},
         {'name': 'purchases_per_day', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchases, tenure)},
-        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': 'reference_date - max(' ~ purchase_date ~ ')'},
-        {'name': 'days_since_last_event', 'needs': 'event_at', 'aggregate': 'reference_date - max(event_date)'},
+        {'name': 'days_since_last_purchase', 'needs': 'purchase_id', 'aggregate': churn_days_between('max(' ~ purchase_date ~ ')', 'reference_date')},
+        {'name': 'days_since_last_event', 'needs': 'event_at', 'aggregate': churn_days_between('max(event_date)', 'reference_date')},
         {'name': 'usual_purchase_gap_days', 'needs': 'purchase_id', 'aggregate': churn_ratio(purchase_span, 'count(distinct ' ~ purchase_date ~ ') - 1')},
     ]) }}
 {% endmacro %}
@@ -62,9 +62,9 @@
 {# Aggregates of the churn_subscriptions that a customer had started. No later end is in sight. #}
 {% macro churn_subscription_features() %}
     {{ return([
-        {'name': 'subscription_tenure_days', 'needs': 'started_at', 'aggregate': 'reference_date - cast(min(started_at) as date)'},
+        {'name': 'subscription_tenure_days', 'needs': 'started_at', 'aggregate': churn_days_between('min(started_at)', 'reference_date')},
         {'name': 'monthly_price', 'needs': 'monthly_price', 'aggregate': 'sum(case when is_in_force then monthly_price end)'},
-        {'name': 'days_to_contract_end', 'needs': 'contract_end_date', 'aggregate': 'min(case when is_in_force then contract_end_date end) - reference_date'},
+        {'name': 'days_to_contract_end', 'needs': 'contract_end_date', 'aggregate': churn_days_between('reference_date', 'min(case when is_in_force then contract_end_date end)')},
         {'name': 'earlier_lapses', 'needs': 'started_at', 'aggregate': 'count(distinct lapsed_at)'},
         {'name': 'has_given_notice', 'needs': 'started_at', 'aggregate': 'min(case when is_in_force and notice_at is null then 0 else 1 end)'},
     ]) }}
@@ -75,6 +75,6 @@
 {% macro churn_contact_features() %}
     {{ return([
         {'name': 'earlier_contacts', 'aggregate': 'count(contact_date)'},
-        {'name': 'days_since_last_contact', 'aggregate': 'reference_date - max(contact_date)'},
+        {'name': 'days_since_last_contact', 'aggregate': churn_days_between('max(contact_date)', 'reference_date')},
     ]) }}
 {% endmacro %}

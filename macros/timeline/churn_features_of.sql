@@ -21,7 +21,7 @@
     } %}
     {% set names = ['customer_id', 'reference_date'] %}
 
-    with periods as not materialized (
+    with periods as {{ churn_inlined() }} (
 
         select
             *,
@@ -33,7 +33,7 @@
 
     ),
 
-    known_events as not materialized (
+    known_events as {{ churn_inlined() }} (
 
         select periods.decision_id, periods.reference_date, periods.in_window, periods.recently, events.*
         from periods
@@ -197,7 +197,7 @@
     select
         decision_id
         {%- for feature in features %},
-            cast({{ feature.aggregate }} as double precision) as {{ feature.name }}
+            cast({{ feature.aggregate }} as {{ churn_double() }}) as {{ feature.name }}
         {%- endfor %}
     from {{ relation }}
     group by {{ by }}

@@ -11,10 +11,10 @@
 
 
 {% macro churn_overlaps_gap(gap, first_day, day_after) -%}
-    (
-        least({{ gap }}.ends_before, cast({{ day_after }} as date))
-        - greatest({{ gap }}.starts_on, cast({{ first_day }} as date)) > {{ churn_harmless_silence() }}
-    )
+    ({{ churn_days_between(
+        'greatest(' ~ gap ~ '.starts_on, cast(' ~ first_day ~ ' as date))',
+        'least(' ~ gap ~ '.ends_before, cast(' ~ day_after ~ ' as date))'
+    ) }} > {{ churn_harmless_silence() }})
 {%- endmacro %}
 
 
@@ -35,13 +35,13 @@
 {# A problem for each feed that has been silent for too long by this date. #}
 {% macro churn_stale_feeds(date) %}
     select
-        'The ' || feeds.feed || ' end on ' || feeds.ends_before - 1 || ' but the data should reach '
-        || {{ date }} - 1 || ', so that feed has stopped loading: load the missing rows, set churn_reference_date to '
+        'The ' || feeds.feed || ' end on ' || (feeds.ends_before - 1) || ' but the data should reach '
+        || ({{ date }} - 1) || ', so that feed has stopped loading: load the missing rows, set churn_reference_date to '
         || feeds.ends_before || ' to decide as of then, or set churn_longest_silence_days if the silence is real.' as problem
     from {{ ref('churn_bandit', 'churn_feeds').render() }} as feeds
     cross join {{ ref('churn_bandit', 'churn_run').render() }} as run
     cross join {{ ref('churn_bandit', 'churn_billing_lag').render() }} as billing
     where
-        {{ churn_is_too_silent('feeds', date ~ ' - feeds.ends_before') }}
+        {{ churn_is_too_silent('feeds', churn_days_between('feeds.ends_before', date)) }}
         and (feeds.feed <> 'subscription starts' or billing.is_lagging)
 {% endmacro %}

@@ -1,6 +1,6 @@
 {# A share of customers and dates that depends on neither row order nor the warehouse. #}
-{% macro churn_is_sampled(rows, rate) -%}
-    {% set key = "'fit' || " ~ rows ~ '.customer_id || coalesce(cast(' ~ rows ~ ".reference_date as text), '')" -%}
+{% macro churn_is_sampled(rows, rate, purpose='fit') -%}
+    {% set key = churn_text(purpose) ~ ' || ' ~ rows ~ '.customer_id || coalesce(cast(' ~ rows ~ ".reference_date as " ~ dbt.type_string() ~ "), '')" -%}
     ({{ rate }} >= 1 or {{ churn_hash_fraction(key) }} < {{ rate }})
 {%- endmacro %}
 
@@ -16,7 +16,7 @@
 {% macro churn_uplift_sample(decisions) %}
     with arm_sizes as (
 
-        select treatment, cast(count(*) as double precision) as size
+        select treatment, cast(count(*) as {{ churn_double() }}) as size
         from {{ decisions }}
         group by treatment
 

@@ -54,13 +54,14 @@
 {%- endmacro %}
 
 
-{% macro churn_local_time(zoned_timestamp) -%}
-    (({{ zoned_timestamp }}) at time zone {{ churn_text(churn_setting('timezone')) }})
+{% macro churn_numbers(first, last, name) -%}
+    select cast(generated_number + {{ first - 1 }} as integer) as {{ name }}
+    from ({{ dbt.generate_series(last - first + 1) }}) as numbers
 {%- endmacro %}
 
 
 {% macro churn_ratio(numerator, denominator) -%}
-    case when {{ denominator }} > 0 then cast({{ numerator }} as double precision) / cast({{ denominator }} as double precision) end
+    case when {{ denominator }} > 0 then cast({{ numerator }} as {{ churn_double() }}) / cast({{ denominator }} as {{ churn_double() }}) end
 {%- endmacro %}
 
 

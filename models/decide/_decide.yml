@@ -25,13 +25,30 @@ models:
     data_tests:
       - churn_grain: {name: churn_audience_grain, arguments: {columns: [customer_id]}}
 
+  - name: churn_prospects
+    description: >
+      One row per customer: the audience, with each treatment's posterior and eligibility in columns
+      that end in its ordinal.
+
+  - name: churn_prospect_sample
+    description: >
+      One row per prospect from whom the round is planned: all who are open or resting, or a random
+      50,000 of each.
+
   - name: churn_draws
     description: >
-      One row per customer: Thompson sampling under the budget and capacities.
+      One row per customer: Thompson sampling at the round's prices.
+
+  - name: churn_queue
+    description: >
+      One row per customer who drew a treatment: their priority or, if the budget or a capacity has
+      run out, which.
+    data_tests:
+      - churn_grain: {name: churn_queue_grain, arguments: {columns: [customer_id]}}
 
   - name: churn_preview
     description: >
-      One row per customer: the draws or, when issuing, the list that was last previewed.
+      One row per customer: the draws that the queue served or, when issuing, the list that was last previewed.
 
   - name: churn_proposal
     description: >

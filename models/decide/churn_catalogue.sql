@@ -52,15 +52,24 @@ catalogue as (
 
 ),
 
+scored as (
+
+    select
+        treatment,
+        max(treated_decisions) as treated_decisions
+    from {{ ref('churn_bandit', 'churn_uplift_posteriors') }}
+    group by treatment
+
+),
+
 terms as (
 
     select
-        md5(coalesce(string_agg(
-            concat_ws(
-                ' ', treatment, cost, cost_if_retained, discount_rate, capacity, is_restricted
-            ),
-            ',' order by treatment_key
-        ), '')) as terms_digest
+        md5(coalesce({{ churn_joined(
+            "concat_ws(' ', treatment, cost, cost_if_retained, discount_rate, capacity, is_restricted)",
+            ',',
+            'treatment_key'
+        ) }}, '')) as terms_digest
     from catalogue
     where is_assignable
 
@@ -68,8 +77,12 @@ terms as (
 
 select
     catalogue.*,
+    cast(row_number() over (order by catalogue.treatment_key) as integer) as ordinal,
+    scored.treatment as scored_as,
+    coalesce(scored.treated_decisions, 0) as learnt_from,
     coalesce(awaited.customers, 0) as awaiting_results,
     terms.terms_digest
 from catalogue
 cross join terms
+left join scored on catalogue.treatment_key = {{ churn_name_key('scored.treatment') }}
 left join awaited on catalogue.treatment_key = awaited.treatment_key

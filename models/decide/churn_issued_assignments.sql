@@ -89,7 +89,7 @@ select
     {{ churn_assignment_columns('to_send') | replace('.treatment', '.current_name as treatment') }},
     to_send.is_issued,
     md5(
-        (to_send.reference_date - cast('1970-01-01' as date))
+        {{ churn_days_between("cast('1970-01-01' as date)", 'to_send.reference_date') }}
         || ' ' || to_send.issue_number || ' ' || to_send.customer_id
     ) as send_id,
     to_send.send_by,

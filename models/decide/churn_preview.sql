@@ -1,5 +1,5 @@
 {% set this_round = ref('churn_bandit', 'churn_round') %}
-{% set draws = ref('churn_bandit', 'churn_draws') %}
+{% set draws = ref('churn_bandit', 'churn_draws').render() %}
 
 with eligibility as (
 
@@ -13,6 +13,12 @@ catalogue as (
 
 ),
 
+queue as (
+
+    select * from {{ ref('churn_bandit', 'churn_queue') }}
+
+),
+
 offered as (
 
     {{ churn_offered('eligibility') }}
@@ -23,13 +29,14 @@ offered as (
     select * from {{ this }}
 {% else %}
     select
-        {{ churn_typed_assignment_columns() }},
+        {{ churn_served_columns('draws', 'queue') }},
         offered.treatments as offered_treatments,
         this_round.earlier_rows,
         this_round.basis,
         coalesce((select min(catalogue.terms_digest) from catalogue), '') as terms_digest
-    from {{ draws.render() }} as draws
+    from {{ draws }} as draws
     cross join {{ this_round.render() }} as this_round
+    left join queue on draws.customer_id = queue.customer_id
     left join offered on draws.customer_id = offered.listed_id
     where not {{ flags.EMPTY is true }}
 {% endif %}

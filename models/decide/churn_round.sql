@@ -54,10 +54,13 @@ select
     earlier.earlier_rows,
     -- Rounds are taken to go on at the pace of the last two, and at first to be monthly.
     cast(
-        {{ churn_cooldown_end('scored.reference_date') }} - scored.reference_date
-        as double precision
+        {{ churn_days_between(
+            'scored.reference_date', churn_cooldown_end('scored.reference_date')
+        ) }}
+        as {{ churn_double() }}
     )
-    / coalesce(scored.reference_date - earlier.last_round_date, 31) as rounds_per_cooldown,
+    / coalesce({{ churn_days_between('earlier.last_round_date', 'scored.reference_date') }}, 31)
+        as rounds_per_cooldown,
     -- A preview on the same basis is issued as it stands.
     md5({{ churn_text(churn_round_basis()) }} || earlier.issue_number) as basis
 from scored

@@ -1,14 +1,14 @@
 {% for name in [
     'events', 'subscriptions', 'products', 'contacts', 'observations', 'customers', 'features', 'candidates'
 ] %}
-    {{ 'with' if loop.first }} {{ name }} as not materialized (
+    {{ 'with' if loop.first }} {{ name }} as {{ churn_inlined() }} (
 
         select * from {{ ref('churn_bandit', 'churn_stg_' ~ name) }}
 
     ),
 {% endfor %}
 
-usable_events as not materialized (
+usable_events as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_events') }}
 
@@ -92,7 +92,7 @@ findings as (
     from (
         select customer_id
         from subscriptions
-        group by customer_id, started_at, coalesce(subscription_id, cast(monthly_price as text))
+        group by customer_id, started_at, coalesce(subscription_id, cast(monthly_price as {{ dbt.type_string() }}))
         having count(*) > greatest(count(distinct ended_at), 1)
     ) as repeated
 
@@ -137,7 +137,7 @@ findings as (
         union all
         {{ churn_finding(
             input, 'gaps', 'windows that touch one are not learnt from',
-            "starts_on || ' to ' || ends_before - 1"
+            "starts_on || ' to ' || (ends_before - 1)"
         ) }}
         from {{ ref('churn_bandit', 'churn_feed_gaps') }}
         where feed {{ 'not' if input == 'events' }} like 'subscription%'

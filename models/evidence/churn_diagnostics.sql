@@ -16,10 +16,10 @@ select * from fitted
     select distinct
         '{{ stage }}' as stage,
         'fit_age_days' as metric,
-        cast(null as text) as treatment,
+        cast(null as {{ dbt.type_string() }}) as treatment,
         fit.fit_id as subject,
-        scored.reference_date - fit.trained_for as value,
-        cast(null as text) as note
+        {{ churn_days_between('fit.trained_for', 'scored.reference_date') }} as value,
+        cast(null as {{ dbt.type_string() }}) as note
     from {{ ref('churn_bandit', 'churn_' ~ stage ~ '_fit').render() }} as fit
     cross join scored
 {% endfor %}

@@ -12,7 +12,7 @@ select
     end as purpose,
     treatment,
     cast(count(*) as integer) as customers,
-    cast(sum(cast(learning_cost as decimal(18, 4))) as double precision) as learning_cost
+    cast(sum(cast(learning_cost as decimal(18, 4))) as {{ churn_double() }}) as learning_cost
 from assignments
 where learning_cost <> 0
 group by 1, 2, 3

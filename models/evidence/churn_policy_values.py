@@ -7,9 +7,8 @@ def model(dbt: Any, session: Any) -> Any:
     return value_policies(
         settings=dbt.ref("churn_bandit", "churn_round"),
         catalogue=dbt.ref("churn_bandit", "churn_catalogue"),
-        audience=dbt.ref("churn_bandit", "churn_audience"),
-        eligibility=dbt.ref("churn_bandit", "churn_eligibility"),
-        posteriors=dbt.ref("churn_bandit", "churn_uplift_posteriors"),
+        sample=dbt.ref("churn_bandit", "churn_prospect_sample"),
+        eligibility=dbt.ref("churn_bandit", "churn_past_eligibility"),
         value=dbt.ref("churn_bandit", "churn_value_fit"),
         persistence=dbt.ref("churn_bandit", "churn_save_persistence"),
         history=dbt.ref("churn_bandit", "churn_uplift_training"),

@@ -59,7 +59,7 @@ revisited as (
             true as is_closed,
             cast(null as integer) as days_observed,
             max(retained) as retained,
-            cast(null as double precision) as revenue
+            cast(null as {{ churn_double() }}) as revenue
         from {{ ref('churn_bandit', 'churn_observations') }}
         where retained is not null
         group by customer_id, reference_date
@@ -104,11 +104,12 @@ revisited as (
             windows.customer_id,
             windows.reference_date,
             windows.is_closed,
-            windows.window_end - windows.reference_date as days_observed,
+            {{ churn_days_between('windows.reference_date', 'windows.window_end') }}
+                as days_observed,
             1 - churn.churned as retained,
             case
-                when count(revenues.revenue) over () > 0
-                    then coalesce(cast(revenues.revenue as double precision), 0)
+                when (select count(any_revenue.revenue) from revenues as any_revenue) > 0
+                    then coalesce(cast(revenues.revenue as {{ churn_double() }}), 0)
             end as revenue
         from windows
         inner join churn

@@ -61,8 +61,9 @@ spellings as (
 
 select
     {{ churn_name_key('treatment') }} as treatment_key,
-    coalesce(min(treatment) filter (where is_in_catalogue), min(treatment collate "C"))
-        as treatment,
+    coalesce(
+        min(treatment) filter (where is_in_catalogue), min({{ churn_bytewise('treatment') }})
+    ) as treatment,
     false as is_control,
     bool_or(is_in_catalogue) as is_in_catalogue,
     bool_or(is_price_cut) is true as is_price_cut

@@ -6,29 +6,31 @@
 
 with identified as (
 
-    {% if churn_has_input('candidates') %}
+    {% if not churn_has_input('candidates') %}
         select
-            {{ churn_id_or_row_hash(staged) }} as customer_id,
-            cast(null as date) as reference_date,
-            {{ features }}
-            lifetime_value,
-            window_revenue
+            *,
+            row_number() over (
+                partition by customer_id
+                order by
+                    reference_date desc nulls last, {{ features }} lifetime_value, window_revenue
+            ) = 1 as is_newest
+        from {{ observations }}
+    {% elif churn_has_ids(staged) %}
+        select distinct
+            *,
+            true as is_newest
         from {{ staged }}
     {% else %}
-        select * from {{ observations }}
+        {% set row_hash = churn_row_hash(staged) %}
+        select
+            {{ row_hash }} || '-'
+            || row_number() over (partition by {{ row_hash }} order by customer_id) as customer_id,
+            {{ features }}
+            lifetime_value,
+            window_revenue,
+            true as is_newest
+        from {{ staged }}
     {% endif %}
-
-),
-
-ranked as (
-
-    select
-        *,
-        row_number() over (
-            partition by customer_id
-            order by reference_date desc nulls last, {{ features }} lifetime_value, window_revenue
-        ) as age_rank
-    from identified
 
 )
 
@@ -37,5 +39,5 @@ select
     {{ features }}
     lifetime_value,
     window_revenue
-from ranked
-where age_rank = 1 and customer_id is not null
+from identified
+where is_newest and customer_id is not null

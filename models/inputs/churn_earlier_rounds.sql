@@ -33,7 +33,7 @@ deliveries as (
         standing.customer_id,
         standing.reference_date,
         min(contacts.contacted_at) as delivered_at,
-        cast(sum(contacts.cost) as double precision) as delivered_cost
+        cast(sum(contacts.cost) as {{ churn_double() }}) as delivered_cost
     from standing
     inner join contacts on {{ churn_delivers('contacts', 'standing') }}
     inner join run on contacts.contacted_at < run.reference_date
@@ -45,7 +45,7 @@ sendings as (
 
     select
         reference_date,
-        percentile_disc(0.5) within group (order by delivered_at) as sent_at
+        {{ churn_median_moment('delivered_at') }} as sent_at
     from deliveries
     group by reference_date
 

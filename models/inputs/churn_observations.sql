@@ -30,7 +30,8 @@ hashed as (
     select
         *,
         case when customer_id is null then {{ churn_row_hash(staged) }} end as row_hash,
-        count(treatment) over () = 0 as is_customer_list
+        (select count(listed.treatment) from {{ staged.render() }} as listed) = 0
+            as is_customer_list
     from {{ staged }}
 
 ),
@@ -39,7 +40,7 @@ numbered as (
 
     select
         *,
-        row_number() over (partition by row_hash order by row_hash) as copy_number
+        row_number() over (partition by row_hash, customer_id order by row_hash) as copy_number
     from hashed
 
 ),

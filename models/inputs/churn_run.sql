@@ -63,7 +63,9 @@ span as (
             (
                 select max(feeds.ends_before) from feeds
                 having bool_and(
-                    {{ churn_is_too_silent('feeds', churn_today() ~ ' - feeds.ends_before') }}
+                    {{ churn_is_too_silent(
+                        'feeds', churn_days_between('feeds.ends_before', churn_today())
+                    ) }}
                 )
             )
         ), {{ churn_today() }}) as data_end

@@ -43,8 +43,8 @@ points as (
     select
         customer_id,
         reference_date,
-        cast(null as double precision) as lifetime_value,
-        cast(total_bought as double precision) as window_revenue
+        cast(null as {{ churn_double() }}) as lifetime_value,
+        cast(total_bought as {{ churn_double() }}) as window_revenue
     from active
     union all
     select

@@ -14,7 +14,7 @@ stepped as (
         run.first_lapse_date,
         {{ churn_steps_before('run.reference_date', 'steps.step') }} as reference_date
     from run
-    cross join generate_series(0, {{ churn_limits().reference_dates - 1 }}) as steps (step)
+    cross join ({{ churn_numbers(0, churn_limits().reference_dates - 1, 'step') }}) as steps
     where run.data_start is not null
 
 ),

@@ -43,7 +43,7 @@ missing as (
 
     select
         'The ' || gaps.feed || ' have a gap from ' || gaps.starts_on || ' to '
-        || gaps.ends_before - 1 as finding,
+        || (gaps.ends_before - 1) as finding,
         {{ churn_overlaps_gap(
             'gaps', churn_window_start('run.reference_date'), 'run.reference_date'
         ) }} as is_recent
@@ -89,19 +89,21 @@ checked as (
                         'No row of the log has both a customer_id and a date between 1971 and '
                         || 'today: check churn_columns.'
                 when
-                    run.reference_date - run.data_end
+                    {{ churn_days_between('run.data_end', 'run.reference_date') }}
                     > {{ [churn_window_length_in_days() / 4, churn_harmless_silence()] | max }}
                     then
                         'churn_reference_date is ' || run.reference_date || ' but the data ends '
-                        || 'on ' || run.data_end - 1 || ', so everyone would look like a churner, '
+                        || 'on ' || (run.data_end - 1)
+                        || ', so everyone would look like a churner, '
                         || 'and leavers like customers: load the missing rows, '
                         || 'or set the date to ' || run.data_end || '.'
                 when exists (select 1 from stale) then (select min(stale.problem) from stale)
                 when
                     {{ churn_has_input('events') }}
-                    and run.last_contact_date - run.data_end >= {{ limits.days_without_events }}
+                    and {{ churn_days_between('run.data_end', 'run.last_contact_date') }}
+                    >= {{ limits.days_without_events }}
                     then
-                        'In the events input, column event_at ends on ' || run.data_end - 1
+                        'In the events input, column event_at ends on ' || (run.data_end - 1)
                         || ' but contacts go on until ' || run.last_contact_date || ', so the log '
                         || 'has stopped loading: load the missing events, or set '
                         || 'churn_reference_date to ' || run.data_end || ' to decide as of then.'

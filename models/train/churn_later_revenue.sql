@@ -37,7 +37,7 @@ windows as (
         points.window_end + steps.step * {{ churn_window() }} as window_end
     from points
     inner join wanted on points.decision_id = wanted.decision_id
-    cross join generate_series(0, {{ limits.later_windows - 1 }}) as steps (step)
+    cross join ({{ churn_numbers(0, limits.later_windows - 1, 'step') }}) as steps
     inner join run on points.window_end + steps.step * {{ churn_window() }} <= run.known_until
     -- The id is a hash, and another than the one by which the training sets were sampled.
     where
@@ -67,7 +67,7 @@ revenues as (
 select
     windows.decision_id,
     windows.window_number,
-    coalesce(cast(revenues.revenue as double precision), 0) as revenue
+    coalesce(cast(revenues.revenue as {{ churn_double() }}), 0) as revenue
 from windows
 left join revenues
     on

@@ -111,8 +111,10 @@
         settled.customer_id,
         settled.reference_date,
         settled.window_end,
-        interrupted.contact_date - settled.reference_date as days_to_contact,
-        cast(settled.settled_at as date) - settled.reference_date as days_to_outcome,
+        {{ churn_days_between('settled.reference_date', 'interrupted.contact_date') }}
+            as days_to_contact,
+        {{ churn_days_between('settled.reference_date', 'settled.settled_at') }}
+            as days_to_outcome,
         {{ churn_prefixed_features(features) }}
         {{ churn_retained('settled.churn_kind') }} as retained,
         settled.churned

@@ -48,8 +48,8 @@ select
     coalesce(decisions.lifetime_value, customers.lifetime_value) as lifetime_value,
     decisions.window_revenue,
     rounds.retention_if_untreated as foreseen_retention,
-    cast(seasons.season as double precision) as season,
-    cast(seasons.season_sd as double precision) as season_sd,
+    cast(seasons.season as {{ churn_double() }}) as season,
+    cast(seasons.season_sd as {{ churn_double() }}) as season_sd,
     {{ churn_feature_columns(campaign_features) }}
     {{ churn_retained('outcomes.churn_kind') }} as retained
 from decisions

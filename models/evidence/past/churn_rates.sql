@@ -42,7 +42,7 @@ counted as (
         cast(count(*) as integer) as customers,
         {{ churn_ratio('sum(churned)', 'count(*)') }} as churn_rate,
         {% for kind in churn_kinds() %}
-            avg(cast(case when churn_kind = '{{ kind }}' then 1 else 0 end as double precision))
+            avg(cast(case when churn_kind = '{{ kind }}' then 1 else 0 end as {{ churn_double() }}))
                 as {{ kind }}_rate,
         {% endfor %}
         -- Agresti and Coull's adjustment keeps the interval honest near 0.

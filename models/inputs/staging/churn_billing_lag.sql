@@ -14,7 +14,8 @@ silence as (
 
     select
         started.ends_before as starts_on,
-        cast(least(used.ends_before - started.ends_before, 30) as integer) as length_days
+        least({{ churn_days_between('started.ends_before', 'used.ends_before') }}, 30)
+            as length_days
     from {{ ref('churn_bandit', 'churn_feeds').render() }} as started
     inner join {{ ref('churn_bandit', 'churn_feeds').render() }} as used
         on started.feed = 'subscription starts' and used.feed = 'events'

@@ -1,4 +1,4 @@
-with staged as not materialized (
+with staged as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
 
@@ -54,7 +54,7 @@ reloaded_events as (
 
 ),
 
-events as not materialized (
+events as {{ churn_inlined() }} (
 
     select * from keyed_events
     union all
@@ -165,7 +165,7 @@ select
     is_trade and direction < 0 as is_return,
     case
         when is_trade and direction > 0
-            then coalesce(order_id, cast(cast(event_at as date) as text))
+            then coalesce(order_id, cast(cast(event_at as date) as {{ dbt.type_string() }}))
     end as purchase_id,
     case when is_trade then direction * abs(line_value) end as amount,
     case when is_trade then direction * abs(quantity) end as items

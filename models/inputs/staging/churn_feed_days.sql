@@ -65,8 +65,12 @@ judged as (
 
 select
     *,
-    lag(feed_date) over (partition by feed, is_busy order by feed_date) as previous_date,
-    feed_date - lag(feed_date) over (partition by feed order by feed_date) as days_since_any,
+    {{ churn_days_between(
+        'lag(feed_date) over (partition by feed, is_busy order by feed_date)', 'feed_date'
+    ) }} as days_since_like,
+    {{ churn_days_between(
+        'lag(feed_date) over (partition by feed order by feed_date)', 'feed_date'
+    ) }} as days_since_any,
     sum(volume) over (partition by feed order by feed_date) - volume as rows_before,
     sum(volume) over (partition by feed order by feed_date desc) as rows_from_here
 from judged

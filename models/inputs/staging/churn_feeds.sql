@@ -10,15 +10,15 @@ spacings as (
 
     select
         feed,
-        count(previous_date) as intervals,
+        count(days_since_like) as intervals,
         avg(volume) as volume,
-        percentile_disc(0.5) within group (order by feed_date - previous_date) as typical_days,
+        percentile_disc(0.5) within group (order by days_since_like) as typical_days,
         sum(volume) as all_rows,
         -- Never the longest of all, which may be the fault itself.
         case
-            when count(previous_date) >= 10
-                then percentile_disc(0.9) within group (order by feed_date - previous_date)
-            else percentile_disc(0.8) within group (order by feed_date - previous_date)
+            when count(days_since_like) >= 10
+                then percentile_disc(0.9) within group (order by days_since_like)
+            else percentile_disc(0.8) within group (order by days_since_like)
         end as long_days
     from days
     where is_busy
@@ -53,7 +53,7 @@ strays as (
     inner join rhythms on days.feed = rhythms.feed
     where
         days.is_busy
-        and days.feed_date - days.previous_date > rhythms.unusual_days
+        and days.days_since_like > rhythms.unusual_days
         and days.rows_from_here <= least(25, rhythms.all_rows / 50.0)
     group by days.feed
 
@@ -83,5 +83,9 @@ inner join last_busy on rhythms.feed = last_busy.feed
 inner join days
     on
         rhythms.feed = days.feed
-        and coalesce(days.feed_date - last_busy.feed_date <= rhythms.unusual_days, true)
+        and coalesce(
+            {{ churn_days_between('last_busy.feed_date', 'days.feed_date') }}
+            <= rhythms.unusual_days,
+            true
+        )
 group by rhythms.feed, rhythms.unusual_days, rhythms.telling_days

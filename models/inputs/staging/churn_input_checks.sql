@@ -3,7 +3,7 @@
 {% set purchase_events = churn_setting('purchase_events') %}
 {% set never_empty = ['events', 'subscriptions', 'observations', 'candidates'] %}
 
-with events as not materialized (
+with events as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
 
@@ -78,14 +78,15 @@ problems as (
     select
         {{ churn_text("No row of observations has the treatment '" ~ control ~ "'") }}
         || ': set churn_control_treatment to your name for doing nothing, one of '
-        || string_agg(distinct treatment, ', ' order by treatment) || '.' as problem
+        || {{ churn_joined('distinct treatment', ', ', 'treatment') }} || '.' as problem
     from observations
     having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
 
     union all
     select
         'The inputs have more than one currency ('
-        || string_agg(distinct currency, ', ' order by currency) || '): convert the amounts to one '
+        || {{ churn_joined('distinct currency', ', ', 'currency') }}
+        || '): convert the amounts to one '
         || 'or, if they are so already, map currency to null in churn_columns.' as problem
     from currencies
     having count(distinct currency) > 1

@@ -1,7 +1,7 @@
 -- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
 {% set stretch = churn_limits().reloaded_rows %}
 
-with events as not materialized (
+with events as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
     where event_id is null and customer_id is not null and event_at is not null
@@ -75,7 +75,7 @@ stretches as (
     from in_order
     window ahead as (
         partition by type_key
-        order by event_at, customer_id collate "C"
+        order by event_at, {{ churn_bytewise('customer_id') }}
         rows between current row and {{ stretch - 1 }} following
     )
 
@@ -89,7 +89,7 @@ loaded as (
         event_at,
         max(loads) over (
             partition by type_key
-            order by event_at, customer_id collate "C"
+            order by event_at, {{ churn_bytewise('customer_id') }}
             rows between {{ stretch - 1 }} preceding and current row
         ) as loads
     from stretches

@@ -12,7 +12,7 @@ lines_by_buyer as (
     select
         customer_id,
         count(*) as purchase_lines,
-        count(distinct coalesce(order_id, cast(event_at as text))) as moments,
+        count(distinct coalesce(order_id, cast(event_at as {{ dbt.type_string() }}))) as moments,
         count(order_id) = 0 as lacks_orders
     from events
     where

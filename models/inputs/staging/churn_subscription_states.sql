@@ -10,7 +10,7 @@ with listed as (
         -- One export may have times of day, or ids, where another has none.
         min(started_at) over (
             partition by
-                customer_id, coalesce(subscription_id, cast(started_at as text)),
+                customer_id, coalesce(subscription_id, cast(started_at as {{ dbt.type_string() }})),
                 cast(started_at as date)
         ) as started_at,
         coalesce(
@@ -27,7 +27,7 @@ staged as (
         *,
         coalesce(subscription_id, cast(coalesce(
             monthly_price, max(monthly_price) over (partition by customer_id, started_at), 0
-        ) as text)) as plan_key,
+        ) as {{ dbt.type_string() }})) as plan_key,
         -- Systems write the year 9999 for "no end".
         case when ended_at < '2200-01-01' then ended_at end as real_end
     from listed
@@ -49,7 +49,7 @@ states as (
         started_at,
         plan_key,
         real_end as ended_at,
-        max(end_reason collate "C") as end_reason,
+        max({{ churn_bytewise('end_reason') }}) as end_reason,
         max(monthly_price) as monthly_price,
         count(distinct monthly_price) as prices,
         min(notice_at) as notice_at,

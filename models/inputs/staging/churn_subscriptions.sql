@@ -19,7 +19,7 @@ notice_periods as (
 
     select coalesce(percentile_disc(0.95) within group (order by notice_days), 92) as usual_days
     from (
-        select cast(ended_at as date) - cast(notice_at as date) as notice_days
+        select {{ churn_days_between('notice_at', 'ended_at') }} as notice_days
         from subscriptions
     ) as carried_out
     where notice_days between 0 and {{ churn_limits().notice_days }}
@@ -98,7 +98,7 @@ select
     case
         when
             bridged.ended_at > {{ churn_today() }}
-            or cast(bridged.ended_at as date) - cast(bridged.notice_at as date)
+            or {{ churn_days_between('bridged.notice_at', 'bridged.ended_at') }}
             <= {{ churn_limits().notice_days }}
             then cast(bridged.ended_at as date) + 1
         when bridged.notice_at < '2200-01-01'

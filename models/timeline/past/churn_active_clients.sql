@@ -31,5 +31,5 @@ active as (
 select
     customer_id,
     reference_date,
-    cast(total_bought as double precision) as total_bought
+    cast(total_bought as {{ churn_double() }}) as total_bought
 from active

@@ -52,7 +52,7 @@ campaign_days as (
 
     select
         contacts.contact_date as reference_date,
-        percentile_disc(0.5) within group (order by contacts.known_before) as known_before,
+        {{ churn_median_moment('contacts.known_before') }} as known_before,
         bool_or(contacts.is_control) as lists_its_controls,
         {{ churn_hash_fraction("'" ~ churn_setting('seed') ~ "' || contacts.contact_date") }}
             as day_draw
@@ -87,7 +87,7 @@ customer_draws as (
 
 ),
 
-customer_days as not materialized (
+customer_days as {{ churn_inlined() }} (
 
     select
         customer_draws.customer_id,
@@ -116,12 +116,13 @@ customer_days as not materialized (
 
 ),
 
-silences as not materialized (
+silences as {{ churn_inlined() }} (
 
     select
         customer_days.*,
-        coalesce(customer_days.reference_date - cast(purchase_gaps.purchased_at as date), -1)
-            as silent_days
+        coalesce({{ churn_days_between(
+            'purchase_gaps.purchased_at', 'customer_days.reference_date'
+        ) }}, -1) as silent_days
     from customer_days
     left join purchase_gaps
         on
@@ -138,7 +139,7 @@ cells as (
         reference_date,
         silent_days,
         sum(contacted) as contacted,
-        cast(count(*) as double precision) as customers
+        cast(count(*) as {{ churn_double() }}) as customers
     from silences
     group by reference_date, silent_days
 
@@ -153,7 +154,7 @@ sampling_rates as (
         silent_days,
         least(1, greatest(
             {{ limits.unsampled_days }}
-            / (select cast(count(*) as double precision) from campaign_days),
+            / (select cast(count(*) as {{ churn_double() }}) from campaign_days),
             {{ limits.controls_each }} * sum(contacted) over by_day
             / sum(customers) over by_day,
             {{ limits.controls_each }} * sum(contacted) over by_silence
@@ -200,7 +201,7 @@ select
     coalesce(sampled.treatment, {{ churn_text(churn_setting('control_treatment')) }}) as treatment,
     sampled.probability,
     sampled.control_sampling_rate,
-    cast(active.total_bought as double precision) as window_revenue
+    cast(active.total_bought as {{ churn_double() }}) as window_revenue
 from sampled
 inner join active
     on

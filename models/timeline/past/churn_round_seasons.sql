@@ -105,7 +105,7 @@ shifted as (
         shifts.hundredths,
         1 / (1 + exp(-bands.log_odds - shifts.hundredths / 100.0)) as retention
     from bands
-    cross join generate_series(-400, 400) as shifts (hundredths)
+    cross join ({{ churn_numbers(-400, 400, 'hundredths') }}) as shifts
 
 ),
 

@@ -66,6 +66,9 @@ class Prices:
     def surplus(self, value: Floats, cost: Floats) -> Floats:
         return value - self.budget * cost - self.capacity
 
+    def choose(self, value: Floats, cost: Floats) -> Integers:
+        return np.asarray(with_control(self.surplus(value, cost)).argmax(axis=1))
+
 
 @dataclass(frozen=True)
 class Allocation:
@@ -94,9 +97,13 @@ def allocate(value: Floats, cost: Floats, limits: Limits) -> Allocation:
 
 def relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     """The relaxation's optimum, with the few split customers left untreated."""
-    # Among equal customers no price would settle anyone, so each gets a slight edge of their own.
-    value = value * (1 + _TIE_BREAK * np.random.default_rng(0).random(value.shape))
-    return _relax(np.where(within_reach(cost, limits) & (value > 0), value, -np.inf), cost, limits)
+    value = with_edge(value, np.random.default_rng(0).random(value.shape))
+    return _relax(np.where(within_reach(cost, limits), value, -np.inf), cost, limits)
+
+
+def with_edge(value: Floats, uniform: Floats) -> Floats:
+    """Among equal customers no price would settle anyone, so each gets a slight edge."""
+    return np.where(value > 0, value * (1 + _TIE_BREAK * uniform), -np.inf)
 
 
 def settle(
@@ -120,7 +127,7 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     if limits.after(favourite, cost).is_respected:
         return Allocation(favourite, Prices(0.0, np.zeros(value.shape[1])))
     if len(value) <= _SOLVER_ROWS:
-        return _solve(value, cost, limits)
+        return solve(value, cost, limits)
 
     prices = _relax(value[::_THINNING], cost[::_THINNING], limits.scaled(1 / _THINNING)).prices
     size = int(8 * np.sqrt(len(value)))
@@ -134,7 +141,7 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
         size *= 2
         if not left.is_respected:
             continue
-        solved = _solve(value[close], cost[close], left)
+        solved = solve(value[close], cost[close], left)
         surplus = solved.prices.surplus(value, cost)
         regret = with_control(surplus).max(axis=1) - of_arm(surplus, arm)
         regret[close] = 0
@@ -142,24 +149,27 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
         # The settled customers' regret at the new prices bounds the distance from the optimum.
         if regret.sum() <= 1e-6 * of_arm(value, arm).sum():
             return Allocation(arm, solved.prices)
-    return _solve(value, cost, limits)
+    return solve(value, cost, limits)
 
 
-def _solve(value: Floats, cost: Floats, limits: Limits) -> Allocation:
+def solve(value: Floats, cost: Floats, limits: Limits, stands_for: Floats | float = 1) -> Allocation:
+    """The relaxation itself. A row may stand for several customers."""
+    size = np.broadcast_to(stands_for, len(value))
     customers, treatments = value.shape
     row, column = np.nonzero(value > 0)
     arm = np.zeros(customers, dtype=np.intp)
     prices = np.zeros(1 + treatments)
     if len(row):
         usage = np.vstack([cost[row, column], column == np.arange(treatments)[:, None]])
+        usage, earned = usage * size[row], value[row, column] * size[row]
         bounds = np.r_[limits.budget, limits.capacity]
         binds = np.isfinite(bounds)
         one_each = sparse.csr_array(
             (np.ones(len(row)), (row, np.arange(len(row)))), shape=(customers, len(row))
         )
-        unit = max(value.max() / _LARGEST_OBJECTIVE, 1)
+        unit = max(earned.max() / _LARGEST_OBJECTIVE, 1)
         solution = optimize.linprog(
-            -value[row, column] / unit,
+            -earned / unit,
             A_ub=sparse.vstack([one_each, sparse.csr_array(usage[binds])]),
             b_ub=np.r_[np.ones(customers), bounds[binds]],
             method="highs-ds" if customers <= _SOLVER_ROWS else "highs-ipm",

@@ -49,17 +49,28 @@ class Programme:
     awaiting_results: Floats | float = 0
 
 
-def plan_round(offers: Offers, everyone: Offers, limits: Limits, programme: Programme) -> Policy:
-    """For the open customers in `offers`. `everyone` adds those whom later rounds can reach."""
-    reserve = Reserve.of(*_sample(everyone, limits), programme.rounds_per_cooldown)
-    sample, scaled = _sample(offers, limits)
+def plan_round(
+    offers: Offers,
+    everyone: Offers,
+    limits: Limits,
+    programme: Programme,
+    stands_for: tuple[Floats | float, Floats | float] = (1, 1),
+) -> Policy:
+    """For the open customers in `offers`. `everyone` adds those whom later rounds can reach.
+
+    Where they are samples, `stands_for` has the customers behind each of their rows.
+    """
+    counts = np.broadcast_to(stands_for[0], len(offers))
+    reachable = _sample(everyone, np.broadcast_to(stands_for[1], len(everyone)), limits)
+    reserve = Reserve.of(*reachable, programme.rounds_per_cooldown)
+    sample, scaled = _sample(offers, counts, limits)
     if programme.is_first_round:
         reserve = reserve.for_a_first_round(sample, scaled)
     best = relax(reserve.worthwhile(sample, sample.mean), sample.cost, scaled)
     best_profit, treated_share = of_arm(sample.mean, best.arm).sum(), float(np.mean(best.arm > 0))
 
     lacking = np.full(limits.capacity.shape, _trial_size(offers)) - programme.learnt_from
-    trial_rate = _trial_rates(offers, limits, lacking - programme.awaiting_results)
+    trial_rate = _trial_rates(offers, counts, limits, lacking - programme.awaiting_results)
     # The groups must leave room for each other, and for the controls that explorers do not supply.
     room = 1 - (trial_rate * could_pay(offers)).sum(axis=1).max()
     most_explorers = min(room, (room - LEAST_CONTROL_CHANCE) / max(treated_share, 1e-9))
@@ -87,14 +98,14 @@ def _trial_size(offers: Offers) -> float:
     return 2 / float(staying_variance(offers.retention).mean()) / _TRIAL_ERROR**2
 
 
-def _trial_rates(offers: Offers, limits: Limits, wanted: Floats) -> Floats:
+def _trial_rates(offers: Offers, counts: Floats, limits: Limits, wanted: Floats) -> Floats:
     """By treatment, the chance that gives it `wanted` customers, as far as there is room."""
     is_candidate = could_pay(offers)
-    candidates = is_candidate.sum(axis=0)
+    candidates = counts @ is_candidate
     size = wanted.clip(0, _MOST_ON_TRIAL * np.minimum(limits.capacity, candidates))
     rates = size / candidates.clip(min=1)
     chances = rates * is_candidate
-    of_budget = (chances * offers.cost).sum() / max(limits.budget, 1e-9)
+    of_budget = (counts @ (chances * offers.cost)).sum() / max(limits.budget, 1e-9)
     return np.asarray(
         rates * _MOST_ON_TRIAL / max(chances.sum(axis=1).max(), of_budget, _MOST_ON_TRIAL)
     )
@@ -156,9 +167,10 @@ def expected_profit(policy: Policy, offers: Offers, draws: Draws, limits: Limits
     return float((set_aside * offers.mean).sum() + of_arm(offers.mean[stays], arm).sum())
 
 
-def _sample(offers: Offers, limits: Limits) -> tuple[Offers, Limits]:
+def _sample(offers: Offers, counts: Floats, limits: Limits) -> tuple[Offers, Limits]:
     """Evenly from the least to the most promising customer, with limits to match."""
     size = int(np.clip(len(offers), _LEAST_SAMPLE, _MOST_SAMPLE))
     order = np.argsort(offers.allowed_mean.max(axis=1), kind="stable")
-    places = ((np.arange(size) + 0.5) * len(offers) / size).astype(int)
-    return offers[order[places]], limits.scaled(size / len(offers))
+    ends = counts[order].cumsum()
+    places = np.searchsorted(ends, (np.arange(size) + 0.5) * ends[-1] / size, "right")
+    return offers[order[places]], limits.scaled(size / ends[-1])

@@ -59,6 +59,10 @@ class Pilot:
         share = (_stakes(offers) + self.least_stake) * self.rate
         return with_control_chance(_of_full_chance(share, offers))
 
+    def draw(self, offers: Offers, draws: Draws) -> Integers:
+        """Before any limit."""
+        return _draw(self.chances(offers), draws)
+
     def decide(self, limits: Limits, offers: Offers, draws: Draws) -> Integers:
         return _serve(self.chances(offers), offers.cost, limits, draws)
 
@@ -84,9 +88,14 @@ def _of_full_chance(share: Floats, offers: Offers) -> Floats:
     return np.asarray(np.minimum(share, 1) * offers.is_allowed / arms)
 
 
+def _draw(chances: Floats, draws: Draws) -> Integers:
+    below = chances.cumsum(axis=1)[:, :-1]
+    return np.asarray((special.ndtr(draws.normal[:, :1]) > below).sum(axis=1))
+
+
 def _serve(chances: Floats, cost: Floats, limits: Limits, draws: Draws) -> Integers:
     """Customers draw an arm, and are served in random order until a limit is reached."""
-    drawn = (special.ndtr(draws.normal[:, :1]) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    drawn = _draw(chances, draws)
     queue = np.argsort(draws.rank)
     arm = np.empty(len(drawn), dtype=np.intp)
     arm[queue] = limits.admit(drawn[queue], cost[queue])

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax, settle, with_control
+from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax, settle
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.reserve import Reserve
 from churn_bandit.stats import noise
@@ -126,7 +126,7 @@ class Lot:
 
     def decide(self, prices: Prices) -> Integers:
         """Each customer's arm: 0 for control, else the treatment's column plus one."""
-        best = with_control(prices.surplus(self.value, self.offers.cost)).argmax(axis=1)
+        best = prices.choose(self.value, self.offers.cost)
         return np.where(self.is_sampled, best, self.set_aside)
 
     def decide_within(self, limits: Limits, prices: Prices) -> Integers:
@@ -136,13 +136,11 @@ class Lot:
         arm[rest] = settle(wanted, self.value[rest], cost[rest], left, prices)
         return arm
 
-    def rank(self, arm: Integers) -> Floats:
-        """In (0, 1) among the treated, best first, with those set aside spread evenly."""
-        is_ranked = (arm > 0) & self.is_sampled
-        value = pd.Series(of_arm(self.sampled, arm)).where(is_ranked)
-        by_value = (value.rank(method="first", ascending=False) - 0.5) / max(is_ranked.sum(), 1)
+    @property
+    def random_rank(self) -> Floats:
+        """In (0, 1) among those who are set aside and treated."""
         cut = np.where(self.group == EXPLORER, self.policy.treated_share or 1, 1)
-        return np.where(is_ranked, by_value, self.draws.rank / cut)
+        return np.asarray(self.draws.rank / cut)
 
     def _admitted(self, limits: Limits) -> Integers:
         arm = self.set_aside.copy()

@@ -67,13 +67,19 @@ def arm_probabilities(
     total = chances(lot, prices, given)
     for _ in range(replays):
         total += chances(*replay(Draws.fresh(offers, rng)))
-    return with_control_chance(np.maximum(total / (1 + replays), arms[given] / _COUNTED_REPLAYS))
+    return never_zero(total / (1 + replays), given)
 
 
-def at_prices(policy: Policy, offers: Offers, prices: Prices) -> Floats:
-    """Customers by treatments, were the prices fixed."""
+def never_zero(treated: Floats, given: Integers) -> Floats:
+    """With control's chance first. The arm that was given had some chance."""
+    is_given = given[:, None] == np.arange(1, treated.shape[1] + 1)
+    return with_control_chance(np.maximum(treated, is_given / _COUNTED_REPLAYS))
+
+
+def at_prices(policy: Policy, offers: Offers, prices: Prices, served: Floats | float) -> Floats:
+    """Customers by treatments, were the prices fixed. Of those set aside, a share is `served`."""
     set_aside, sampled = policy.set_aside_chances(offers)
-    return set_aside + sampled * _chance_of_best(policy, offers, prices)
+    return served * set_aside + sampled * _chance_of_best(policy, offers, prices)
 
 
 def _chance_of_best(policy: Policy, offers: Offers, prices: Prices) -> Floats:

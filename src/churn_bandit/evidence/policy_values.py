@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide.assignment import Round
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
 from churn_bandit.decide.policy import Draws, Lot
+from churn_bandit.decide.round import Round
 from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 from churn_bandit.stats.intervals import Clusters, interval
@@ -45,8 +45,8 @@ class Replay:
         return self.today.limits.capacity
 
     @property
-    def round_size(self) -> int:
-        return int(self._is_in_audience.sum())
+    def round_size(self) -> float:
+        return float(self.today.stands_for[self._is_in_audience].sum())
 
     @cached_property
     def _is_in_audience(self) -> Mask:
@@ -73,7 +73,8 @@ class Replay:
             )
 
         cells = (len(edges) + 1) * past.shape[1]
-        then, now = np.bincount(cell(past), weight, cells), np.bincount(cell(today), None, cells)
+        then = np.bincount(cell(past), weight, cells)
+        now = np.bincount(cell(today), self.today.stands_for[self._is_in_audience], cells)
         weight = weight * (now[cell(past)] + 1e-9) / then[cell(past)]
         return np.asarray(weight * self.round_size / weight.sum())[:, None]
 

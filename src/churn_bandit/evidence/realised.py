@@ -5,12 +5,17 @@ treated. What was expected of each customer beforehand is taken off first, which
 adds no bias (Robins, Rotnitzky and Zhao, 1994).
 """
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from churn_bandit.stats import noise
 from churn_bandit.stats.arrays import Floats
-from churn_bandit.stats.intervals import Clusters, interval
+from churn_bandit.stats.intervals import interval
 
 _MIN_COMPARED = 10  # As an effective sample size.
 _LEAST_CHANCE = 0.02
@@ -22,98 +27,188 @@ _SUMMED = [
     "predicted_net_profit",
 ]
 _EFFECTS = ["customers_saved", "value_saved", "extra_revenue"]
+_TOTAL = "total"
+
+Sums = dict[str, Any]
+# Calls a function on every batch of `churn_round_outcomes`. No customer is split between batches.
+Each = Callable[[Callable[[pd.DataFrame], dict[Any, Sums]]], list[dict[Any, Sums]]]
 
 
-def realised_results(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """One row per round, then their total. Takes the columns of `churn_round_outcomes`."""
-    rows, measured = [], []
-    for date, issued in outcomes.groupby("reference_date"):
-        treated, known = issued[issued["is_carried_out"]], issued.dropna(subset="retained")
-        saves = treated["expected_uplift"]
-        row = {
-            "reference_date": date,
-            "days_observed": issued["days_observed"].max(),
-            "customers_treated": len(treated),
-            "retention": known.loc[~known["is_holdout"], "retained"].mean(),
-            "holdout_retention": known.loc[known["is_holdout"], "retained"].mean(),
-            "cost": issued.loc[issued["is_treated"], "cost"].sum(),
-            "revenue": treated["revenue"].sum(min_count=1),
-            "predicted_customers_saved": saves.sum(),
-            "predicted_net_profit": (
-                saves * treated["lifetime_value"] - treated["expected_cost"]
-            ).sum(),
-        }
-        if (contributions := _contributions(issued)) is None:
-            rows.append(row | {"note": "too few comparable customers to tell"})
-        else:
-            measured.append(contributions)
-            rows.append(row | _estimates(contributions, row["cost"]))
-    results = pd.DataFrame(rows).assign(is_total=False)
-    if not measured:
+def realised_results(each: Each) -> pd.DataFrame:
+    """One row per round, then their total. Only sums leave a batch, so there are three passes."""
+    counts = _added(each(lambda rows: {date: _counts(own) for date, own in _rounds(rows)}))
+    if not counts:
+        return pd.DataFrame({"is_total": pd.Series(dtype=bool)})
+    held_out = {date: own["held_out"] / max(own["in_programme"], 1) for date, own in counts.items()}
+    moments = _added(
+        each(lambda rows: {date: _moments(own, held_out[date]) for date, own in _rounds(rows)})
+    )
+    comparisons = {
+        date: _Comparison(held_out[date], own)
+        for date, own in moments.items()
+        if own["known_treated"] and own["known_others"] ** 2 > _MIN_COMPARED * own["squared_others"]
+    }
+    effects = _added(each(partial(_effects, comparisons)))
+
+    rows = {date: _described(counts[date]) | {"reference_date": date} for date in sorted(counts)}
+    for date, row in rows.items():
+        unclear = {"note": "too few comparable customers to tell"}
+        row |= _estimates(effects[date], row["cost"]) if date in effects else unclear
+    results = pd.DataFrame(rows.values()).assign(is_total=False)
+    if not effects:
         return results
     total = results.dropna(subset="net_profit")[_SUMMED].sum(min_count=1).to_dict()
-    total |= _estimates(pd.concat(measured), total["cost"])
+    total |= _estimates(effects[_TOTAL], total["cost"])
     return pd.concat([results, pd.DataFrame([total]).assign(is_total=True)])
 
 
-def _estimates(contributions: pd.DataFrame, cost: float) -> dict[str, float]:
-    clusters = Clusters(noise.hash_ids(contributions["customer_id"]))
-    estimates: dict[str, float] = {}
-    errors = {name: clusters.error(contributions[name].to_numpy()) for name in _EFFECTS}
-    # If the few heavy comparisons all happen to stay, their own spread shows no error at all.
-    for name, worth in (("customers_saved", 1), ("value_saved", contributions["value"])):
-        errors[name] = max(errors[name], np.sqrt((contributions["variance"] * worth**2).sum()))
-    for name in _EFFECTS:
-        estimates |= interval(name, contributions[name].sum(skipna=False), errors[name])
-    return estimates | interval(
-        "net_profit", estimates["value_saved"] - cost, errors["value_saved"]
-    )
+def _rounds(rows: pd.DataFrame) -> Iterable[tuple[Any, pd.DataFrame]]:
+    return iter(rows.groupby("reference_date"))
 
 
-def _contributions(issued: pd.DataFrame) -> pd.DataFrame | None:
-    """Per customer, the terms that add up to each effect."""
-    weight = pd.Series(_weights(issued), issued.index)
-    rows = issued[(weight != 0) & issued["retained"].notna()]
-    is_compared = ~rows["is_treated"].to_numpy()
-    against = weight[rows.index][is_compared]
-    if against.sum() ** 2 <= _MIN_COMPARED * (against**2).sum() or is_compared.all():
-        return None
-    # Those whose outcome is unknown are taken to be like the others on their side.
-    known = weight[rows.index]
-    weight = known * rows["is_treated"].map(
-        weight.groupby(issued["is_treated"]).sum() / known.groupby(rows["is_treated"]).sum()
-    )
+def _added(batches: list[dict[Any, Sums]]) -> dict[Any, Sums]:
+    added: dict[Any, Sums] = defaultdict(lambda: defaultdict(int))
+    for batch in batches:
+        for date, sums in batch.items():
+            for name, value in sums.items():
+                added[date][name] = added[date][name] + value
+    return {date: dict(sums) for date, sums in added.items()}
 
-    def unexpected(outcome: pd.Series, *expected: pd.Series) -> pd.Series:
-        if outcome.isna().any():
-            return outcome * np.nan
-        design = np.column_stack(
-            [np.ones(len(rows)), *(one.astype(float).fillna(0) for one in expected)]
+
+def _counts(issued: pd.DataFrame) -> Sums:
+    def sum_and_count(values: pd.Series) -> Floats:
+        return np.array([values.sum(), values.count()], float)
+
+    treated, is_holdout = issued[issued["is_carried_out"]], issued["is_holdout"]
+    saves, in_programme = treated["expected_uplift"], issued["programme_probability"] > 0
+    return {
+        "days_observed": sum_and_count(issued["days_observed"]),
+        "retention": sum_and_count(issued.loc[~is_holdout, "retained"]),
+        "holdout_retention": sum_and_count(issued.loc[is_holdout, "retained"]),
+        "revenue": sum_and_count(treated["revenue"]),
+        "customers_treated": len(treated),
+        "cost": issued.loc[issued["is_treated"], "cost"].sum(),
+        "predicted_customers_saved": saves.sum(),
+        "predicted_net_profit": (saves * treated["lifetime_value"] - treated["expected_cost"]).sum(),
+        "in_programme": in_programme.sum(),
+        "held_out": (in_programme & is_holdout).sum(),
+    }
+
+
+def _described(counts: Sums) -> Sums:
+    means = {
+        name: counts[name][0] / counts[name][1] if counts[name][1] else np.nan
+        for name in ("days_observed", "retention", "holdout_retention")
+    }
+    revenue, known = counts["revenue"]
+    return {name: counts[name] for name in _SUMMED} | means | {"revenue": revenue if known else np.nan}
+
+
+def _measured(issued: pd.DataFrame, held_out: float) -> pd.DataFrame:
+    rows = issued.assign(weight=_weights(issued, held_out))
+    return rows[(rows["weight"] != 0) & rows["retained"].notna()]
+
+
+def _expectations(rows: pd.DataFrame) -> dict[str, Floats]:
+    """By outcome, the columns from which it could be expected."""
+    untreated, spend = rows[["retention_if_untreated", "window_revenue"]].to_numpy(float).T
+    one = np.ones(len(rows))
+    columns = {"retained": [one, untreated], "revenue": [one, spend, untreated * spend]}
+    return {name: np.nan_to_num(np.column_stack(own)) for name, own in columns.items()}
+
+
+def _moments(issued: pd.DataFrame, held_out: float) -> Sums:
+    weight, rows = _weights(issued, held_out), _measured(issued, held_out)
+    is_compared, untreated = ~rows["is_treated"].to_numpy(), rows["retention_if_untreated"]
+    sums = {
+        "treated": issued["is_treated"].sum(),
+        "others": weight[~issued["is_treated"].to_numpy()].sum(),
+        "known_treated": (~is_compared).sum(),
+        "known_others": rows["weight"][is_compared].sum(),
+        "squared_others": (rows["weight"][is_compared] ** 2).sum(),
+        "rows": len(rows),
+        "stayers": rows["retained"].sum(),
+        "foreseen": untreated.sum(),
+        "unforeseen": untreated.isna().sum(),
+    }
+    for name, design in _expectations(rows).items():
+        compared = design[is_compared]
+        sums[f"{name}_gram"] = compared.T @ compared
+        sums[f"{name}_moment"] = compared.T @ rows[name].to_numpy(float, na_value=0)[is_compared]
+    return sums
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    """One round's, from its `_moments`."""
+
+    held_out: float
+    sums: Sums
+
+    def contributions(self, issued: pd.DataFrame) -> pd.DataFrame:
+        """Per customer, the terms that add up to each effect."""
+        rows, sums = _measured(issued, self.held_out), self.sums
+        # Those whose outcome is unknown are taken to be like the others on their side.
+        scales = (sums[side] / sums[f"known_{side}"] for side in ("treated", "others"))
+        weight = rows["weight"] * np.where(rows["is_treated"], *scales)
+        unexpected = {
+            name: rows[name].to_numpy(float) - design @ self._coefficients(name)
+            for name, design in _expectations(rows).items()
+        }
+        value, usual = rows["lifetime_value"].fillna(0).clip(lower=0), sums["stayers"] / sums["rows"]
+        surprise = usual - (sums["foreseen"] + usual * sums["unforeseen"]) / sums["rows"]
+        staying = rows["retention_if_untreated"].astype(float).fillna(usual) + surprise
+        staying = staying.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        variance = weight**2 * staying * (1 - staying)
+        return rows[["customer_id"]].assign(
+            customers_saved=weight * unexpected["retained"],
+            value_saved=weight * unexpected["retained"] * value,
+            extra_revenue=weight * unexpected["revenue"],
+            customers_saved_variance=variance,
+            value_saved_variance=variance * value**2,
         )
-        fitted = np.linalg.lstsq(design[is_compared], outcome[is_compared].to_numpy(float))[0]
-        return outcome - design @ fitted
 
-    untreated, spend = rows["retention_if_untreated"].astype(float), rows["window_revenue"]
-    saved = weight * unexpected(rows["retained"], untreated)
-    value = rows["lifetime_value"].fillna(0).clip(lower=0)
-    staying = untreated.fillna(rows["retained"].mean())
-    staying = (staying + (rows["retained"] - staying).mean()).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
-    return rows[["customer_id"]].assign(
-        value=value,
-        variance=weight**2 * staying * (1 - staying),
-        customers_saved=saved,
-        value_saved=saved * value,
-        extra_revenue=weight * unexpected(rows["revenue"].astype(float), spend, untreated * spend),
-    )
+    def _coefficients(self, outcome: str) -> Floats:
+        gram, moment = self.sums[f"{outcome}_gram"], self.sums[f"{outcome}_moment"]
+        scale = np.sqrt(gram.diagonal()).clip(min=1e-12)
+        fitted = np.linalg.lstsq(gram / np.outer(scale, scale), moment / scale, rcond=1e-10)[0]
+        return np.asarray(fitted / scale)
 
 
-def _weights(issued: pd.DataFrame) -> Floats:
+def _effects(comparisons: dict[Any, _Comparison], rows: pd.DataFrame) -> dict[Any, Sums]:
+    def summed(contributions: pd.DataFrame) -> Sums:
+        by_customer = contributions.groupby("customer_id").sum()
+        squares = (by_customer[_EFFECTS] ** 2).sum().add_suffix("_squared")
+        totals = contributions.drop(columns="customer_id").sum(skipna=False)
+        return {"customers": len(by_customer), **totals, **squares}
+
+    by_round = {
+        date: comparisons[date].contributions(own)
+        for date, own in _rounds(rows)
+        if date in comparisons
+    }
+    total = {_TOTAL: pd.concat(by_round.values())} if by_round else {}
+    return {date: summed(own) for date, own in (by_round | total).items()}
+
+
+def _estimates(effects: Sums, cost: float) -> dict[str, float]:
+    """Customers recur, so they are the unit that is independent."""
+    correction, errors = effects["customers"] / max(effects["customers"] - 1, 1), {}
+    estimates: dict[str, float] = {}
+    for name in _EFFECTS:
+        # If the few heavy comparisons all happen to stay, their own spread shows no error at all.
+        variance = max(correction * effects[f"{name}_squared"], effects.get(f"{name}_variance", 0))
+        errors[name] = np.sqrt(variance)
+        estimates |= interval(name, effects[name], errors[name])
+    return estimates | interval("net_profit", estimates["value_saved"] - cost, errors["value_saved"])
+
+
+def _weights(issued: pd.DataFrame, held_out: float) -> Floats:
     """1 for the treated. For the rest, minus how many of them each stands for."""
     chance, is_holdout = (
         issued["programme_probability"].to_numpy(float),
         issued["is_holdout"].to_numpy(),
     )
-    held_out = is_holdout[chance > 0].mean() if chance.any() else 0
     # Once a later round opens inside the window, only controls who were resting are still controls.
     is_overtaken = issued["is_overtaken"].to_numpy()
     as_control = np.where(is_overtaken, np.minimum(chance, 1 - chance), 1 - chance)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from churn_bandit.decide.offers import Economics, eligibility_matrix
-from churn_bandit.decide.steps import read_estimates, read_round
+from churn_bandit.decide.steps import read_round
 from churn_bandit.evidence import effects
 from churn_bandit.evidence.balance import propensity_diagnostics
 from churn_bandit.evidence.drift import feature_drift
@@ -32,15 +33,14 @@ from churn_bandit.warehouse.tables import (
     TEXT,
     Frames,
     Relation,
-    batches,
     collect,
     intervals,
     log,
     step,
+    summarise,
 )
 
 _DRIFT_ROWS = 20_000
-_OUTCOME_KEY = ("reference_date", "customer_id")
 
 
 @step(
@@ -168,11 +168,8 @@ def measure_drift(
     settings: Settings, fit: Relation, history: Relation, features: Relation
 ) -> Frames:
     def sample(relation: Relation) -> pd.DataFrame:
-        kept = None
-        for rows in batches(relation):
-            rows["draw"] = noise.uniform(rows["decision_id"].to_numpy(np.uint64), "drift")
-            kept = pd.concat([kept, rows], ignore_index=True).nsmallest(_DRIFT_ROWS, "draw")
-        return kept
+        """The id is a hash."""
+        return collect(relation.order("decision_id").limit(_DRIFT_ROWS))
 
     yield feature_drift(storage.from_table(collect(fit)).encoder, sample(history), sample(features))
 
@@ -187,23 +184,22 @@ def measure_drift(
 def value_policies(
     settings: Settings,
     catalogue: Relation,
-    audience: Relation,
+    sample: Relation,
     eligibility: Relation,
-    posteriors: Relation,
     value: Relation,
     persistence: Relation,
     history: Relation,
     held_out: Relation,
 ) -> Frames:
     predictions, treatments = collect(held_out), collect(catalogue, "treatment")
-    customers = collect(audience, "customer_id")
+    customers = collect(sample, "customer_id")
     treatments = treatments[
         treatments["treatment"].map(name_key).isin(map(name_key, predictions["treatment"].unique()))
     ]
     is_assignable = treatments["is_assignable"].to_numpy(dtype=bool)
     if customers["excluded_because"].notna().all() or not is_assignable.any():
         return
-    today = read_round(settings, customers, treatments, eligibility, read_estimates(posteriors))
+    today = read_round(settings, treatments, customers)
     past, shares = collect(history, "decision_id"), collect(persistence, "window_number")
     past = past.assign(
         **lifetime_values(past, storage.from_table(collect(value)), shares, settings)
@@ -234,8 +230,7 @@ def value_policies(
     **intervals("extra_revenue"),
 )
 def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
-    if not (closed := collect(outcomes.filter("is_closed"), *_OUTCOME_KEY)).empty:
-        yield realised_results(closed)
+    yield realised_results(partial(summarise, outcomes.filter("is_closed"), is_grouped=True))
 
 
 @step(
@@ -247,5 +242,5 @@ def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
     note=TEXT,
 )
 def measure_open_rounds(settings: Settings, outcomes: Relation) -> Frames:
-    if not (rows := collect(outcomes.filter("not is_closed"), *_OUTCOME_KEY)).empty:
-        yield realised_results(rows).query("~is_total")
+    each = partial(summarise, outcomes.filter("not is_closed"), is_grouped=True)
+    yield realised_results(each).query("~is_total")

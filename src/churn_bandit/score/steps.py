@@ -12,9 +12,8 @@ from churn_bandit.warehouse.tables import (
     INTEGER,
     NUMBER,
     TEXT,
-    Frames,
+    Mapped,
     Relation,
-    batches,
     collect,
     step,
 )
@@ -29,24 +28,29 @@ _CUSTOMER = {"customer_id": TEXT, "reference_date": DATE}
     is_validated_out_of_time=BOOLEAN,
     fit_id=TEXT,
 )
-def score_risk(settings: Settings, fit: Relation, features: Relation) -> Frames:
+def score_risk(settings: Settings, fit: Relation, features: Relation) -> Mapped:
     risk = storage.from_table(stored := collect(fit))
-    for customers in batches(features):
-        yield customers.assign(
+    fit_id = stored["fit_id"].iloc[0]
+
+    def score(customers: pd.DataFrame) -> pd.DataFrame:
+        return customers.assign(
             churn_probability=risk.predict(customers),
             learner=risk.learner,
             is_validated_out_of_time=risk.is_validated_out_of_time,
-            fit_id=stored["fit_id"].iloc[0],
+            fit_id=fit_id,
         )
+
+    return Mapped(features, score)
 
 
 @step(**_CUSTOMER, lifetime_value=NUMBER, value_source=TEXT, window_revenue=NUMBER)
 def value_customers(
     settings: Settings, fit: Relation, persistence: Relation, features: Relation
-) -> Frames:
+) -> Mapped:
     value, shares = storage.from_table(collect(fit)), collect(persistence, "window_number")
-    for customers in batches(features):
-        yield customers.assign(**lifetime_values(customers, value, shares, settings))
+    return Mapped(
+        features, lambda rows: rows.assign(**lifetime_values(rows, value, shares, settings))
+    )
 
 
 @step(
@@ -62,14 +66,18 @@ def value_customers(
 )
 def score_uplift(
     settings: Settings, fit: Relation, risk_fit: Relation, features: Relation
-) -> Frames:
+) -> Mapped | list[pd.DataFrame]:
     if (stored := collect(fit)).empty:
-        return
+        return []
     uplift, risk = storage.from_table(stored), storage.from_table(collect(risk_fit))
-    for customers in batches(features):
+    fit_id = stored["fit_id"].iloc[0]
+
+    def score(customers: pd.DataFrame) -> pd.DataFrame:
         posteriors = uplift.predict(customers).join(customers[list(_CUSTOMER)])
         if risk.is_all_deliberate:  # Otherwise the risk counts churn that no uplift does.
             posteriors["retention_if_untreated"] = untreated_retention(
                 pd.Series(risk.predict(customers), customers.index), posteriors["uplift_mean"]
             )
-        yield posteriors.assign(fit_id=stored["fit_id"].iloc[0])
+        return posteriors.assign(fit_id=fit_id)
+
+    return Mapped(features, score)

@@ -46,6 +46,9 @@ class Query:
     def order(self, keys: str) -> "Query":
         return Query(self.connection, f"select * from ({self.sql}) as ordered order by {keys}")
 
+    def limit(self, rows: int) -> "Query":
+        return Query(self.connection, f"{self.sql} limit {rows}")
+
     def df(self) -> pd.DataFrame:
         return self.to_arrow_table().to_pandas(date_as_object=False)
 

@@ -1,17 +1,16 @@
-"""All that the library asks of a warehouse: collect a bounded table, or read one in batches."""
+"""All that the library asks of a warehouse: collect a bounded table, or map over its batches."""
 
 import functools
 import gc
 import logging
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
-from dbt_common.events.base_types import EventLevel
-from dbt_common.events.functions import fire_event
-from dbt_common.events.types import Note
+import pyarrow.compute as pc
 
 from churn_bandit.errors import ChurnError
 from churn_bandit.stats.parallel import quiet_serial_libraries
@@ -19,12 +18,14 @@ from churn_bandit.warehouse.settings import Settings
 
 TEXT, NUMBER, INTEGER, ID = pa.string(), pa.float64(), pa.int32(), pa.int64()
 DATE, BOOLEAN = pa.date32(), pa.bool_()
-_BATCH_ROWS = 50_000
+BATCH_ROWS = 50_000
 
 # With dbt and PyMC in one process, the default spends a tenth of a build collecting garbage.
 gc.set_threshold(100_000)
 
 Frames = Iterator[pd.DataFrame]
+Batches = Iterable[pa.RecordBatch]
+Result = TypeVar("Result")
 
 
 class Relation(Protocol):
@@ -36,9 +37,32 @@ class Relation(Protocol):
 
     def order(self, keys: str) -> "Relation": ...
 
+    def limit(self, rows: int) -> "Relation": ...
+
     def to_arrow_table(self) -> pa.Table: ...
 
+
+class Streamed(Relation, Protocol):
+    """Its batches come to this process."""
+
     def to_arrow_reader(self, batch_size: int) -> pa.RecordBatchReader: ...
+
+
+@runtime_checkable
+class Distributed(Relation, Protocol):
+    """The work goes to its partitions."""
+
+    def map_partitions(self, work: Callable[[Batches], Batches], schema: pa.Schema) -> Relation: ...
+
+    def summarise_partitions(self, work: Callable[[Batches], Iterable[Result]]) -> list[Result]: ...
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """What a step returns for a table of customers, so that memory does not grow with them."""
+
+    customers: Relation
+    work: Callable[[pd.DataFrame], pd.DataFrame]
 
 
 def collect(relation: Relation, *order_by: str) -> pd.DataFrame:
@@ -49,10 +73,40 @@ def collect(relation: Relation, *order_by: str) -> pd.DataFrame:
     return table.to_pandas(date_as_object=False)
 
 
-def batches(relation: Relation) -> Frames:
-    """A table of customers, so that memory does not grow with their number."""
-    for batch in relation.order('customer_id collate "C"').to_arrow_reader(_BATCH_ROWS):
-        yield batch.to_pandas(date_as_object=False)
+def summarise(
+    customers: Relation, work: Callable[[pd.DataFrame], Result], is_grouped: bool = False
+) -> list[Result]:
+    """A small result for each batch. If `is_grouped`, all of a customer's rows are in one."""
+
+    def of_batches(batches: Batches) -> Iterator[Result]:
+        return map(work, _frames(_whole_customers(batches) if is_grouped else batches))
+
+    customers = customers.order("customer_id") if is_grouped else customers
+    if isinstance(customers, Distributed):
+        return customers.summarise_partitions(of_batches)
+    return list(of_batches(_streamed(customers)))
+
+
+def _streamed(relation: Relation) -> Batches:
+    return cast(Streamed, relation).to_arrow_reader(BATCH_ROWS)
+
+
+def _frames(batches: Batches) -> Frames:
+    for batch in batches:
+        keys = [key for key in ("customer_id", "reference_date") if key in batch.schema.names]
+        if len(batch):
+            yield batch.sort_by([(key, "ascending") for key in keys]).to_pandas(date_as_object=False)
+
+
+def _whole_customers(batches: Batches) -> Batches:
+    """From batches in order of customer. The last one of each waits for the next batch."""
+    waiting: list[pa.RecordBatch] = []
+    for batch in filter(len, batches):
+        rows = pa.concat_batches([*waiting, batch])
+        is_last = pc.equal(rows["customer_id"], rows["customer_id"][-1])
+        waiting = [rows.filter(is_last)]
+        yield rows.filter(pc.invert(is_last))
+    yield from waiting
 
 
 def intervals(*names: str) -> dict[str, Any]:
@@ -66,21 +120,26 @@ class Stopped(Exception):
     __traceback__ = None
 
 
-def step(**columns: Any) -> Callable[[Callable[..., Frames]], Callable[..., pa.RecordBatchReader]]:
-    """Make one table of the frames that a function yields: with these columns, else as they come.
+Step = Callable[..., Iterable[pd.DataFrame] | Mapped]
+
+
+def step(**columns: pa.DataType) -> Callable[[Step], Callable[..., Any]]:
+    """Make one table, with these columns, of the frames that a function yields or maps.
 
     The function takes the settings, which are given as a table, and then other tables.
     """
-    schema = pa.schema(columns) if columns else None
+    schema = pa.schema(columns)
 
-    def decorate(function: Callable[..., Frames]) -> Callable[..., pa.RecordBatchReader]:
+    def decorate(function: Step) -> Callable[..., Any]:
         @functools.wraps(function)
-        def run(settings: Relation, **tables: Relation) -> pa.RecordBatchReader:
+        def run(settings: Relation, **tables: Relation) -> Any:
             try:
                 with quiet_serial_libraries:
                     rows = collect(settings).to_dict("records")  # None under dbt run --empty.
-                    frames = function(Settings.of(rows[0]), **tables) if rows else []
-                    return _spooled(frames, schema)
+                    made = function(Settings.of(rows[0]), **tables) if rows else []
+                    if isinstance(made, Mapped):
+                        return _mapped(made.customers, made.work, schema)
+                    return _spooled(_in_arrow(made, schema), schema)
             except ChurnError as error:
                 raise Stopped(error) from None
 
@@ -89,21 +148,35 @@ def step(**columns: Any) -> Callable[[Callable[..., Frames]], Callable[..., pa.R
     return decorate
 
 
-def _spooled(frames: Iterable[pd.DataFrame], schema: pa.Schema | None) -> pa.RecordBatchReader:
+def _mapped(
+    customers: Relation, work: Callable[[pd.DataFrame], pd.DataFrame], schema: pa.Schema
+) -> Any:
+    def of_batches(batches: Batches) -> Batches:
+        with quiet_serial_libraries:
+            yield from _in_arrow(map(work, _frames(batches)), schema)
+
+    if isinstance(customers, Distributed):
+        return customers.map_partitions(of_batches, schema)
+    return _spooled(of_batches(_streamed(customers)), schema)
+
+
+def _in_arrow(frames: Iterable[pd.DataFrame], schema: pa.Schema) -> Batches:
+    for frame in frames:
+        arrays = [
+            pa.array(frame[field.name], from_pandas=True).cast(field.type)
+            if field.name in frame and frame[field.name].notna().any()
+            else pa.nulls(len(frame), field.type)
+            for field in schema
+        ]
+        yield from pa.Table.from_arrays(arrays, schema=schema).to_batches(BATCH_ROWS)
+
+
+def _spooled(batches: Batches, schema: pa.Schema) -> pa.RecordBatchReader:
     """Rows wait in a nameless file: a connection cannot write while it is still reading."""
-    if schema is None:
-        frames = list(frames) or [pd.DataFrame({"customer_id": pd.array([], "string")})]
-        schema = pa.Schema.from_pandas(frames[0], preserve_index=False)
     spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the reader)
     with pa.ipc.new_stream(spool, schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as out:
-        for frame in frames:
-            arrays = [
-                pa.array(frame[field.name], from_pandas=True).cast(field.type)
-                if field.name in frame and frame[field.name].notna().any()
-                else pa.nulls(len(frame), field.type)
-                for field in schema
-            ]
-            out.write_table(pa.Table.from_arrays(arrays, schema=schema), _BATCH_ROWS)
+        for batch in batches:
+            out.write_batch(batch)
     spool.seek(0)
     return pa.ipc.open_stream(spool)
 
@@ -116,6 +189,11 @@ def check_settings(settings: Settings) -> Frames:
 
 class _DbtLog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        # Imported late, since a cluster's executors have no dbt.
+        from dbt_common.events.base_types import EventLevel
+        from dbt_common.events.functions import fire_event
+        from dbt_common.events.types import Note
+
         fire_event(Note(msg=f"churn_bandit: {record.getMessage()}"), level=EventLevel.INFO)
 
 

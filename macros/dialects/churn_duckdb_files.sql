@@ -110,6 +110,13 @@
 {% endmacro %}
 
 
+{% macro churn_drop_file_tables() %}
+    {% for input in churn_input_columns() if target.type == 'duckdb' %}
+        {% do run_query('drop table if exists ' ~ churn_file_table(input)) %}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro churn_erase_from_files() %}
     {% for input in churn_csv_inputs() if churn_is_running() and not flags.EMPTY %}
         {% set table = churn_file_table(input) %}

@@ -1,0 +1,104 @@
+"""The prices of a round that is too large to hold, in a few passes over its batches.
+
+Each pass counts what today's prices would use, and keeps a sample that has everyone near a tie and
+ever fewer of those further off. That sample then tells how far to move the prices.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from scipy import optimize
+
+from churn_bandit.decide.allocation import (
+    MONEY_UNITS,
+    Limits,
+    Prices,
+    of_arm,
+    relax,
+    solve,
+    to_units,
+    with_control,
+)
+from churn_bandit.stats.arrays import Floats, Integers, Mask
+
+_SAMPLE_ROWS, _MOST_PASSES = 6000, 8
+# A customer exactly at a price is taken. The queue in the warehouse drops any one too many.
+_SHADE = 1 - 1e-9
+
+
+@dataclass(frozen=True)
+class Bids:
+    """Customers by treatments, with -inf for a pair that is out of the question."""
+
+    value: Floats
+    cost: Floats
+    draw: Floats  # uniform, by customer
+
+    def __getitem__(self, rows: Mask) -> "Bids":
+        return Bids(self.value[rows], self.cost[rows], self.draw[rows])
+
+    @classmethod
+    def joined(cls, parts: "list[Bids]") -> Self:
+        """In an order that does not depend on the batches."""
+        value, cost, draw = map(np.concatenate, zip(*(vars(one).values() for one in parts), strict=True))
+        order = np.argsort(draw)
+        return cls(value[order], cost[order], draw[order])
+
+    def lead(self, prices: Prices) -> Floats:
+        """By how much each customer's best arm beats their second."""
+        top_two = np.partition(with_control(prices.surplus(self.value, self.cost)), -2)[:, -2:]
+        return np.asarray(top_two[:, 1] - top_two[:, 0])
+
+
+def usage(arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> Floats:
+    """Spend in whole units, so that sums are exact, and then the places on each treatment."""
+    size = np.broadcast_to(stands_for, len(arm))
+    places = np.bincount(arm, size, cost.shape[1] + 1)[1:]
+    return np.asarray(np.r_[to_units(of_arm(cost, arm)) @ size, places])
+
+
+def left_after(limits: Limits, used: Floats) -> Limits:
+    return Limits(
+        max(limits.budget - used[0] / MONEY_UNITS, 0), (limits.capacity - used[1:]).clip(min=0)
+    )
+
+
+def find_prices(
+    each: Callable[[Callable[[Bids], Any]], list[Any]],
+    sample: Bids,
+    stands_for: float,
+    limits: Limits,
+) -> Prices:
+    """`each` calls a function on every batch, of which `sample` is a random part."""
+    if np.isinf(limits.budget) and np.isinf(limits.capacity).all():
+        return Prices(0, np.zeros(len(limits.capacity)))
+    prices = relax(sample.value, sample.cost, limits.scaled(1 / stands_for)).prices
+    for _ in range(_MOST_PASSES):
+        reach = _reach(sample.lead(prices), stands_for)
+        used, parts = zip(*each(partial(_survey, prices, reach)), strict=True)
+        near = Bids.joined(list(parts))
+        arm, size = prices.choose(near.value, near.cost), np.maximum(near.lead(prices) / reach, 1)
+        left = left_after(limits, np.sum(used, axis=0) - usage(arm, near.cost, size))
+        solved = solve(near.value, near.cost, left, size)
+        prices = Prices(solved.prices.budget * _SHADE, solved.prices.capacity * _SHADE)
+        if (size[solved.arm != arm] == 1).all():
+            break
+    return prices
+
+
+def _survey(prices: Prices, reach: float, bids: Bids) -> tuple[Floats, Bids]:
+    used = usage(prices.choose(bids.value, bids.cost), bids.cost)
+    return used, bids[bids.draw * bids.lead(prices) < reach]
+
+
+def _reach(lead: Floats, stands_for: float) -> float:
+    """The lead up to which everyone is kept, for a sample of about the wanted size."""
+    lead = lead[np.isfinite(lead)].clip(min=1e-12)
+
+    def excess(log_reach: float) -> float:
+        return float(stands_for * np.minimum(np.exp(log_reach) / lead, 1).sum() - _SAMPLE_ROWS)
+
+    return float(np.exp(optimize.brentq(excess, -60, 60))) if excess(60) > 0 else np.inf

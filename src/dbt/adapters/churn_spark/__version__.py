@@ -1,0 +1,3 @@
+from churn_bandit import __version__
+
+version = __version__

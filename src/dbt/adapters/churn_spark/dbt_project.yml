@@ -1,0 +1,3 @@
+name: dbt_churn_spark
+config-version: 2
+macro-paths: [macros]

@@ -1,13 +1,15 @@
 {# Keeps the run and the settings that built this model, as part of building it. #}
 {% macro churn_record_settings() %}
-    {% set record = churn_build_record() %}
-    {% do adapter.dispatch('churn_record_settings', 'churn_bandit')(record) if record %}
+    {% do adapter.dispatch('churn_record_settings', 'churn_bandit')() if churn_is_running() %}
 {% endmacro %}
 
-{% macro default__churn_record_settings(record) %}
+{% macro default__churn_record_settings() %}
+    {% set record = churn_build_record(this) %}
     {% set table, text = churn_records(graph.nodes['model.churn_bandit.churn_settings']), dbt.type_string() %}
     {% set columns = {'model': text, 'built_in': text, 'settings': text} %}
-    {% if 'model.churn_bandit.churn_settings' in selected_resources and model.name != 'churn_settings' or churn_column_names(table) %}
+    {% if not record %}
+        {{ return('') }}
+    {% elif 'model.churn_bandit.churn_settings' in selected_resources and model.name != 'churn_settings' or churn_column_names(table) %}
         {{ churn_delete(table, 'model = ' ~ churn_text(model.name)) }}
     {% elif model.name in ['churn_settings', 'churn_round'] %}
         {{ churn_add_columns(table, columns) }}
@@ -18,7 +20,7 @@
 {% endmacro %}
 
 {# It went in with the table's commit. #}
-{% macro spark__churn_record_settings(record) %}{% endmacro %}
+{% macro spark__churn_record_settings() %}{% endmacro %}
 
 
 {# Those records by the name of each model that has one, here or, failing that, where --defer points. #}

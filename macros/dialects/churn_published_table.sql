@@ -14,7 +14,7 @@
         {{ get_assert_columns_equivalent(sql) if config.get('contract').enforced }}
         {% set part = churn_write_part(table, sql, 'main') %}
     {% endif %}
-    {% do adapter.commit_part(part, record=churn_build_record(), keeps_last=config.get('access') == 'public') %}
+    {% do adapter.commit_part(part, record=churn_build_record(part), keeps_last=config.get('access') == 'public') %}
     {{ return(churn_commit_table(table)) }}
 {% endmaterialization %}
 

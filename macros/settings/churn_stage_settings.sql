@@ -22,7 +22,7 @@
 {% endmacro %}
 
 
-{% macro churn_settings_at(stage) %}
+{% macro churn_settings_at(stage, run=none) %}
     {% set stages = churn_stages()[:churn_stages().index(stage) + 1] %}
     {% set settings = {'is_demo': churn_is_demo(), 'is_dry_run': churn_is_dry_run(), 'version': churn_version()} %}
     {% for name, definition in churn_setting_definitions().items() if definition.stage in stages %}
@@ -31,7 +31,7 @@
     {# Scoring draws nothing, so another seed needs no new scores. #}
     {% do settings.pop('seed') if stage == 'score' %}
     {% if stage != 'staging' and not settings.reference_date and churn_is_running() and not flags.EMPTY %}
-        {% set run = churn_built_relation('churn_run') %}
+        {% set run = run or churn_built_relation('churn_run') %}
         {% do settings.update(reference_date=run_query('select max(data_end) from ' ~ run).rows[0][0] | string) if run %}
     {% endif %}
     {{ return(settings) }}
@@ -95,9 +95,11 @@
 {% endmacro %}
 
 
-{% macro churn_build_record() %}
+{# `built` is where this model's new rows are. #}
+{% macro churn_build_record(built) %}
     {% set stage = churn_stage_of(model) if churn_is_running() %}
-    {{ return({'built_in': invocation_id, 'settings': tojson(churn_settings_at(stage), sort_keys=true)} if stage in churn_stages() else none) }}
+    {% set settings = churn_settings_at(stage, built if model.name == 'churn_run') if stage in churn_stages() %}
+    {{ return({'built_in': invocation_id, 'settings': tojson(settings, sort_keys=true)} if settings else none) }}
 {% endmacro %}
 
 

@@ -78,18 +78,18 @@ problems as (
     select
         {{ churn_text("No row of observations has the treatment '" ~ control ~ "'") }}
         || ': set churn_control_treatment to your name for doing nothing, one of '
-        || {{ churn_joined('distinct treatment', ', ', 'treatment') }} || '.' as problem
-    from observations
+        || {{ churn_joined('treatment', ', ', 'treatment') }} || '.' as problem
+    from (select distinct treatment from observations) as observed
     having not bool_or({{ churn_name_key('treatment') }} = {{ churn_control_key() }})
 
     union all
     select
         'The inputs have more than one currency ('
-        || {{ churn_joined('distinct currency', ', ', 'currency') }}
+        || {{ churn_joined('currency', ', ', 'currency') }}
         || '): convert the amounts to one '
         || 'or, if they are so already, map currency to null in churn_columns.' as problem
-    from currencies
-    having count(distinct currency) > 1
+    from (select distinct currency from currencies) as used
+    having count(*) > 1
 
     union all
     select

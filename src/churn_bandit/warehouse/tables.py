@@ -151,13 +151,17 @@ def step(**columns: pa.DataType) -> Callable[[Step], Callable[..., Any]]:
 def _mapped(
     customers: Relation, work: Callable[[pd.DataFrame], pd.DataFrame], schema: pa.Schema
 ) -> Any:
-    def of_batches(batches: Batches) -> Batches:
-        with quiet_serial_libraries:
-            yield from _in_arrow(map(work, _frames(batches)), schema)
-
+    of_batches = functools.partial(_worked, work, schema)
     if isinstance(customers, Distributed):
         return customers.map_partitions(of_batches, schema)
     return _spooled(of_batches(_streamed(customers)), schema)
+
+
+def _worked(
+    work: Callable[[pd.DataFrame], pd.DataFrame], schema: pa.Schema, batches: Batches
+) -> Batches:
+    with quiet_serial_libraries:  # An executor is a process of its own.
+        yield from _in_arrow(map(work, _frames(batches)), schema)
 
 
 def _in_arrow(frames: Iterable[pd.DataFrame], schema: pa.Schema) -> Batches:

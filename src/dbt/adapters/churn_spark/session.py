@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import threading
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from dbt.adapters.spark import SparkConnectionManager, SparkCredentials
 from dbt.adapters.spark import session as stock
 from dbt.adapters.spark.connections import SparkConnectionMethod
 from dbt_common.exceptions import DbtRuntimeError
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 TYPE = "churn_spark"
@@ -21,9 +23,16 @@ _REQUIRED = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
+    "spark.sql.connect.serverStacktrace.enabled": "false",
 }
 _sessions: dict[str, SparkSession] = {}
 _starting = threading.Lock()
+
+# We move rows as Arrow, never as pandas.
+warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+# These print each error as a page of JSON, even one that is expected. dbt reports the others.
+for _name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+    PySparkLogger.getLogger(_name).addFilter(lambda _: False)
 
 
 @dataclass

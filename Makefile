@@ -3,7 +3,7 @@ BIN := .venv/bin
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
 DATA ?= data
-LOCK := uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --no-header --quiet
+LOCK := uv pip compile pyproject.toml --extra duckdb --extra postgres --universal --python-version 3.11 --no-annotate --no-header --quiet
 
 define set_up
 @$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 13) else "Python 3.11, 3.12 or 3.13 is needed: run make PYTHON=python3.12")'
@@ -13,12 +13,19 @@ $(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 touch $@
 endef
 
-.PHONY: install run report test lint lock bench-uplift bench-loop bench-value bench-evidence bench-scale
+.PHONY: install install-spark run report test test-spark lint lock bench-uplift bench-loop bench-value bench-evidence bench-scale
 
 install: .venv/.installed
 
 .venv/.installed: requirements.lock pyproject.toml
 	$(call set_up,.venv)
+
+install-spark: .venv/.spark-installed
+	@command -v java > /dev/null || [ -n "$$JAVA_HOME" ] || echo "A local Spark also needs Java 17 or 21, which was not found."
+
+.venv/.spark-installed: requirements-spark.lock .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --requirement $<
+	touch $@
 
 run: install
 	$(BIN)/dbt build
@@ -30,6 +37,9 @@ report: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-spark: install-spark
+	$(BIN)/pytest tests/spark
 
 lint: install
 	$(BIN)/ruff check .
@@ -62,4 +72,5 @@ bench-scale: install .venv-bench/.installed
 # Needs uv.
 lock:
 	$(LOCK) --group dev --output-file requirements.lock
+	$(LOCK) --group dev --extra spark --constraints requirements.lock --output-file requirements-spark.lock
 	$(LOCK) --group dev --group peers --output-file benchmarks/requirements.lock

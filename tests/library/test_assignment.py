@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 
 from churn_bandit.decide.allocation import Limits, allocate, of_arm
-from churn_bandit.decide.assignment import Round, assign
+from churn_bandit.decide.assignment import assign
 from churn_bandit.decide.learning import Programme, plan_round
 from churn_bandit.decide.offers import Offers, Posteriors
 from churn_bandit.decide.pilot import Pilot
+from churn_bandit.decide.plans import make_plan
 from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.probabilities import arm_probabilities
+from churn_bandit.decide.round import Round
 
 MONTHLY = {"rounds_per_cooldown": 4, "is_first_round": False}
 
@@ -101,8 +103,13 @@ def round_of(uplift, catalogue, sd=0.0, is_eligible=True, budget=None, value=100
     )
 
 
+def settle(today, seed=0, issue=""):
+    today = replace(today, seed=seed, issue=issue)
+    return assign(today, make_plan(today, each=None, is_pilot=False))
+
+
 def decide(*arguments, seed=0, **rules):
-    return assign(round_of(*arguments, **rules), seed, "2025-01-01")
+    return settle(round_of(*arguments, **rules), seed, "2025-01-01")
 
 
 def test_a_discount_is_paid_to_everyone_who_stays():
@@ -124,16 +131,6 @@ def test_a_zero_budget_still_buys_what_is_free():
     assert assigned["reason"].tolist() == ["best value", "over budget", "not eligible"]
 
 
-def test_any_top_cut_holds_its_share_of_random_picks():
-    uplift = np.random.default_rng(0).normal(0.02, 0.05, (20_000, 1))
-    call = {"treatment": ["call"], "cost": 1}
-    assigned = decide(uplift, call, 0.01, budget=6000, exploration_rate=0.1, learning_share=0.3)
-    ranked = assigned.dropna(subset="priority").sort_values("priority")
-    assert ranked["priority"].tolist() == list(range(1, 6001))
-    for top in (1000, 6000):
-        assert (ranked["reason"][:top] == "exploration").mean() == pytest.approx(0.1, abs=0.025)
-
-
 @pytest.mark.parametrize("budget", [None, 3000])
 @pytest.mark.parametrize("share", [0.06, 0.1, 0.3])
 def test_learning_keeps_within_its_share_and_says_what_it_cost(share, budget):
@@ -143,7 +140,7 @@ def test_learning_keeps_within_its_share_and_says_what_it_cost(share, budget):
     today = round_of(uplift, catalogue, 0.15, budget=budget, value=value, learning_share=share)
     offers = today.offers
     best = of_arm(offers.mean, allocate(offers.mean, offers.cost, today.limits).arm).sum()
-    rounds = [assign(today, seed, "") for seed in range(3)]
+    rounds = [settle(today, seed) for seed in range(3)]
     given_up = best - np.mean([one["expected_net_value"].sum() for one in rounds])
     assert 0.6 * share * best < given_up < share * best
     assert np.mean([one["learning_cost"].sum() for one in rounds]) == pytest.approx(
@@ -155,9 +152,9 @@ def test_at_one_the_draws_have_the_full_spread_and_at_zero_only_controls_remain(
     uplift, call = np.full((4000, 1), 0.5), {"treatment": ["call"], "cost": 1}
     today = round_of(uplift, call, 0.1, learning_share=1)
     today = replace(today, posteriors=replace(today.posteriors, learnable_sd=0 * uplift))
-    drawn = assign(today, 0, "").query("reason == 'best value'")["sampled_uplift"]
+    drawn = settle(today, 0).query("reason == 'best value'")["sampled_uplift"]
     assert drawn.std() == pytest.approx(0.1, rel=0.05)
-    usual = assign(replace(today, programme=Programme()), 0, "").query("reason == 'best value'")
+    usual = settle(replace(today, programme=Programme()), 0).query("reason == 'best value'")
     assert usual["sampled_uplift"].std() < 0.015  # No data would remove this spread.
 
     greedy = decide(uplift, call, 0.1, learning_share=0)
@@ -186,7 +183,7 @@ def test_the_allowance_holds_when_most_customers_are_barely_worth_an_offer():
     today = round_of(
         uplift, catalogue, [0.02, 0.12], budget=1000, value=200, learnt_from=np.array([1e4, 0])
     )
-    earned = np.mean([assign(today, seed, "")["expected_net_value"].sum() for seed in range(3)])
+    earned = np.mean([settle(today, seed)["expected_net_value"].sum() for seed in range(3)])
     assert earned > 0.88 * 500 * 38
 
 
@@ -239,9 +236,9 @@ def test_the_holdout_has_the_chances_and_the_rests_of_those_like_it():
     today = replace(
         today, customers=today.customers.assign(excluded_because=[None, "holdout"] * 4000)
     )
-    assigned = assign(today, 0, "")
+    assigned = settle(today, 0)
     free, held = assigned[::2].reset_index(), assigned[1::2].reset_index()
-    assert held["priority"].isna().all()
+    assert (held["treatment"] == "control").all()
     assert (held["programme_probability"] - free["programme_probability"]).abs().mean() < 0.01
     assert held["is_resting"].mean() == pytest.approx(free["is_resting"].mean(), abs=0.02)
 
@@ -269,5 +266,5 @@ def test_small_customers_do_not_wait_to_become_large_and_worthless_ones_have_no_
     value = np.repeat([0, 100, 2000], [300, 2400, 300])
     free = {"treatment": ["note"], "cost": 0}
     assigned = decide(np.full((3000, 1), 0.05), free, 0.01, value=value, **MONTHLY).groupby(value)
-    assert assigned["priority"].count()[100] > 0.9 * 2400
+    assert assigned["treatment"].value_counts()[100, "note"] > 0.9 * 2400
     assert assigned["programme_probability"].mean()[0] < 0.05

@@ -7,6 +7,11 @@ import pytest
 from churn_bandit.evidence.realised import realised_results
 
 
+def results_of(rows, batches=3):
+    parts = [own for _, own in rows.groupby(pd.factorize(rows["customer_id"])[0] % batches)]
+    return realised_results(lambda work: list(map(work, parts)))
+
+
 def played(seed, rows=6000, effect=0.1, date="2025-01-01", later_effect=0.0):
     """The risky are treated. A later round reaches every control who is not resting."""
     rng = np.random.default_rng(seed)
@@ -45,7 +50,7 @@ def test_intervals_cover_the_truth_and_beat_the_holdout_alone():
     covered, widths, plain = [], [], []
     for seed in range(150):
         rows = played(seed, later_effect=0.3 * (seed % 2))
-        result, truth = realised_results(rows).iloc[0], rows["true_value"].sum()
+        result, truth = results_of(rows).iloc[0], rows["true_value"].sum()
         net = truth - rows["cost"].sum()
         covered.append(result["net_profit_lower"] < net < result["net_profit_upper"])
         assert result["extra_revenue"] == pytest.approx(
@@ -61,10 +66,10 @@ def test_intervals_cover_the_truth_and_beat_the_holdout_alone():
 def test_each_round_is_credited_with_its_own_effect_and_stays_still():
     first = played(0, 200_000, later_effect=0.3)
     second = played(1, 200_000, effect=0, date="2025-02-01")
-    results = realised_results(pd.concat([first, second], ignore_index=True))
+    results = results_of(pd.concat([first, second], ignore_index=True))
     truth = first["true_value"].sum()
     assert results["value_saved"].tolist() == pytest.approx([truth, 0, truth], abs=0.15 * truth)
-    pd.testing.assert_series_equal(results.iloc[0], realised_results(first).iloc[0])
+    pd.testing.assert_series_equal(results.iloc[0], results_of(first).iloc[0])
     treated = first[first["is_treated"]]
     assert results["cost"].iloc[0] == 1.5 * len(treated)
     promised = (0.2 * treated["lifetime_value"] - 2).sum()
@@ -72,7 +77,7 @@ def test_each_round_is_credited_with_its_own_effect_and_stays_still():
 
 
 def test_a_round_with_nobody_to_compare_says_so():
-    [result] = realised_results(played(0, rows=20)).to_dict("records")
+    [result] = results_of(played(0, rows=20)).to_dict("records")
     assert result["note"] == "too few comparable customers to tell"
 
 
@@ -81,5 +86,5 @@ def test_a_few_controls_who_all_stayed_do_not_prove_a_loss():
     for seed in range(100):
         rows = played(seed, 900, effect=0).assign(retention_if_untreated=0.95)
         rows["retained"] = 1.0 * (np.random.default_rng(seed).random(len(rows)) < 0.95)
-        harms.append(realised_results(rows)["customers_saved_upper"].iloc[0] < 0)
+        harms.append(results_of(rows)["customers_saved_upper"].iloc[0] < 0)
     assert np.mean(harms) < 0.08

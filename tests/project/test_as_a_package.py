@@ -32,7 +32,7 @@ FILES = {
         {% endmacro %}
     """,
     "macros/batches.sql": """
-        {% macro default__churn_batch_size() %}
+        {% macro duckdb__churn_batch_size() %}
             {{ return(var('churn_rows_in_a_batch', 1000000)) }}
         {% endmacro %}
     """,

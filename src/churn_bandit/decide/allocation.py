@@ -152,7 +152,9 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     return solve(value, cost, limits)
 
 
-def solve(value: Floats, cost: Floats, limits: Limits, stands_for: Floats | float = 1) -> Allocation:
+def solve(
+    value: Floats, cost: Floats, limits: Limits, stands_for: Floats | float = 1
+) -> Allocation:
     """The relaxation itself. A row may stand for several customers."""
     size = np.broadcast_to(stands_for, len(value))
     customers, treatments = value.shape

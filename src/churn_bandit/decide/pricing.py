@@ -6,7 +6,6 @@ ever fewer of those further off. That sample then tells how far to move the pric
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +23,7 @@ from churn_bandit.decide.allocation import (
 )
 from churn_bandit.stats.arrays import Floats, Integers, Mask
 
-_SAMPLE_ROWS, _MOST_PASSES = 6000, 8
+_NEAR_ROWS, _TREATED_ROWS, _MOST_PASSES = 5000, 3000, 8
 # A customer exactly at a price is taken. The queue in the warehouse drops any one too many.
 _SHADE = 1 - 1e-9
 
@@ -43,7 +42,9 @@ class Bids:
     @classmethod
     def joined(cls, parts: "list[Bids]") -> Self:
         """In an order that does not depend on the batches."""
-        value, cost, draw = map(np.concatenate, zip(*(vars(one).values() for one in parts), strict=True))
+        value, cost, draw = map(
+            np.concatenate, zip(*(vars(one).values() for one in parts), strict=True)
+        )
         order = np.argsort(draw)
         return cls(value[order], cost[order], draw[order])
 
@@ -77,28 +78,46 @@ def find_prices(
         return Prices(0, np.zeros(len(limits.capacity)))
     prices = relax(sample.value, sample.cost, limits.scaled(1 / stands_for)).prices
     for _ in range(_MOST_PASSES):
-        reach = _reach(sample.lead(prices), stands_for)
-        used, parts = zip(*each(partial(_survey, prices, reach)), strict=True)
+        sieve = _Sieve.of(sample, stands_for, prices)
+        used, parts = zip(*each(sieve.survey), strict=True)
         near = Bids.joined(list(parts))
-        arm, size = prices.choose(near.value, near.cost), np.maximum(near.lead(prices) / reach, 1)
+        arm, size = prices.choose(near.value, near.cost), 1 / sieve.chance(near)
         left = left_after(limits, np.sum(used, axis=0) - usage(arm, near.cost, size))
         solved = solve(near.value, near.cost, left, size)
         prices = Prices(solved.prices.budget * _SHADE, solved.prices.capacity * _SHADE)
-        if (size[solved.arm != arm] == 1).all():
+        has_moved = (solved.arm != arm) | (prices.choose(near.value, near.cost) != arm)
+        if (size[has_moved] == 1).all():
             break
     return prices
 
 
-def _survey(prices: Prices, reach: float, bids: Bids) -> tuple[Floats, Bids]:
-    used = usage(prices.choose(bids.value, bids.cost), bids.cost)
-    return used, bids[bids.draw * bids.lead(prices) < reach]
+@dataclass(frozen=True)
+class _Sieve:
+    """Keeps everyone whose lead is within `reach`, and everyone on a treatment that few get."""
 
+    prices: Prices
+    reach: float
+    least_chance: Floats  # by arm
 
-def _reach(lead: Floats, stands_for: float) -> float:
-    """The lead up to which everyone is kept, for a sample of about the wanted size."""
-    lead = lead[np.isfinite(lead)].clip(min=1e-12)
+    @classmethod
+    def of(cls, sample: Bids, stands_for: float, prices: Prices) -> Self:
+        lead = sample.lead(prices)
+        lead = lead[np.isfinite(lead)].clip(min=1e-12)
 
-    def excess(log_reach: float) -> float:
-        return float(stands_for * np.minimum(np.exp(log_reach) / lead, 1).sum() - _SAMPLE_ROWS)
+        def excess(log_reach: float) -> float:
+            return float(stands_for * np.minimum(np.exp(log_reach) / lead, 1).sum() - _NEAR_ROWS)
 
-    return float(np.exp(optimize.brentq(excess, -60, 60))) if excess(60) > 0 else np.inf
+        reach = float(np.exp(optimize.brentq(excess, -60, 60) if excess(60) > 0 else 60))
+        given = usage(prices.choose(sample.value, sample.cost), sample.cost, stands_for)[1:]
+        least = _TREATED_ROWS / len(given) / (given + stands_for)
+        return cls(prices, reach, np.r_[0, least])
+
+    def chance(self, bids: Bids) -> Floats:
+        least = self.least_chance[self.prices.choose(bids.value, bids.cost)]
+        return np.asarray(
+            (self.reach / bids.lead(self.prices).clip(min=1e-12)).clip(least).clip(max=1)
+        )
+
+    def survey(self, bids: Bids) -> tuple[Floats, Bids]:
+        used = usage(self.prices.choose(bids.value, bids.cost), bids.cost)
+        return used, bids[bids.draw < self.chance(bids)]

@@ -89,7 +89,9 @@ def _counts(issued: pd.DataFrame) -> Sums:
         "customers_treated": len(treated),
         "cost": issued.loc[issued["is_treated"], "cost"].sum(),
         "predicted_customers_saved": saves.sum(),
-        "predicted_net_profit": (saves * treated["lifetime_value"] - treated["expected_cost"]).sum(),
+        "predicted_net_profit": (
+            saves * treated["lifetime_value"] - treated["expected_cost"]
+        ).sum(),
         "in_programme": in_programme.sum(),
         "held_out": (in_programme & is_holdout).sum(),
     }
@@ -101,7 +103,9 @@ def _described(counts: Sums) -> Sums:
         for name in ("days_observed", "retention", "holdout_retention")
     }
     revenue, known = counts["revenue"]
-    return {name: counts[name] for name in _SUMMED} | means | {"revenue": revenue if known else np.nan}
+    return (
+        {name: counts[name] for name in _SUMMED} | means | {"revenue": revenue if known else np.nan}
+    )
 
 
 def _measured(issued: pd.DataFrame, held_out: float) -> pd.DataFrame:
@@ -155,7 +159,10 @@ class _Comparison:
             name: rows[name].to_numpy(float) - design @ self._coefficients(name)
             for name, design in _expectations(rows).items()
         }
-        value, usual = rows["lifetime_value"].fillna(0).clip(lower=0), sums["stayers"] / sums["rows"]
+        value, usual = (
+            rows["lifetime_value"].fillna(0).clip(lower=0),
+            sums["stayers"] / sums["rows"],
+        )
         surprise = usual - (sums["foreseen"] + usual * sums["unforeseen"]) / sums["rows"]
         staying = rows["retention_if_untreated"].astype(float).fillna(usual) + surprise
         staying = staying.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
@@ -200,7 +207,9 @@ def _estimates(effects: Sums, cost: float) -> dict[str, float]:
         variance = max(correction * effects[f"{name}_squared"], effects.get(f"{name}_variance", 0))
         errors[name] = np.sqrt(variance)
         estimates |= interval(name, effects[name], errors[name])
-    return estimates | interval("net_profit", estimates["value_saved"] - cost, errors["value_saved"])
+    return estimates | interval(
+        "net_profit", estimates["value_saved"] - cost, errors["value_saved"]
+    )
 
 
 def _weights(issued: pd.DataFrame, held_out: float) -> Floats:

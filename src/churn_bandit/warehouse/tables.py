@@ -95,7 +95,9 @@ def _frames(batches: Batches) -> Frames:
     for batch in batches:
         keys = [key for key in ("customer_id", "reference_date") if key in batch.schema.names]
         if len(batch):
-            yield batch.sort_by([(key, "ascending") for key in keys]).to_pandas(date_as_object=False)
+            yield batch.sort_by([(key, "ascending") for key in keys]).to_pandas(
+                date_as_object=False
+            )
 
 
 def _whole_customers(batches: Batches) -> Batches:

@@ -5,10 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from dbt.adapters.base import AdapterPlugin, BaseRelation, available
-from dbt.adapters.spark import SparkAdapter, SparkColumn
 from dbt_common.exceptions import DbtRuntimeError
-from pyspark.errors import AnalysisException, PythonException
-from pyspark.sql import SparkSession
+
+try:
+    from dbt.adapters.spark import SparkAdapter, SparkColumn
+    from pyspark.errors import AnalysisException, PythonException
+    from pyspark.sql import SparkSession
+except ModuleNotFoundError as error:
+    raise DbtRuntimeError(
+        f"Spark support is not installed ({error}): run make install-spark, or install "
+        "churn-bandit[spark]."
+    ) from None
 
 from dbt.adapters.churn_spark import published
 from dbt.adapters.churn_spark.published import STORE_SUFFIX, Overtaken, Published

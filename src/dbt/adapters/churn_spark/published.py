@@ -20,7 +20,9 @@ STORE_SUFFIX = "_churn_store"
 
 class Overtaken(DbtRuntimeError):
     def __init__(self, table: str) -> None:
-        super().__init__(f"Another run changed {table} meanwhile, so this one stopped: run it again.")
+        super().__init__(
+            f"Another run changed {table} meanwhile, so this one stopped: run it again."
+        )
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,10 @@ class Published:
             if name == self._commit_name(number):
                 if number < commit.number - 1 and not keeps_commits:
                     self.session.sql(f"drop view if exists {self._in_store(name)}")
-            elif number <= commit.number - 2 * keeps_last and self._in_store(name) not in commit.parts:
+            elif (
+                number <= commit.number - 2 * keeps_last
+                and self._in_store(name) not in commit.parts
+            ):
                 self.session.sql(f"drop table if exists {self._in_store(name)} purge")
 
     def _commit_name(self, number: int) -> str:

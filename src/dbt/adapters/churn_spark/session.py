@@ -124,7 +124,7 @@ class _Handle(stock.SessionConnectionWrapper):
     @classmethod
     def _fix_binding(cls, value: Any) -> str:
         """dbt-spark writes an empty cell of a seed as 'None', and escapes nothing."""
-        return "null" if value is None else f"decode(x'{str(value).encode().hex()}', 'UTF-8')"
+        return "null" if value is None else f"cast(x'{str(value).encode().hex()}' as string)"
 
 
 class ChurnSparkConnectionManager(SparkConnectionManager):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyspark
+from dbt.adapters.churn_spark.published import table_names
 from pyspark.sql import SparkSession
 
 from churn_bandit.warehouse.spark import create_table
@@ -105,6 +106,13 @@ class SparkProject(Project):
     def execute(self, sql):
         for statement in sql.split(";"):
             self.session.sql(statement)
+
+    def wait_for_part(self, pattern):
+        for _ in range(3000):
+            if table_names(self.session, "main_churn_store", pattern):
+                return
+            time.sleep(0.03)
+        raise TimeoutError(pattern)
 
     def query(self, sql):
         rows = self.session.sql(sql).toArrow()

@@ -62,8 +62,8 @@ bench-value: install
 bench-evidence: install
 	$(BIN)/python -m benchmarks.evidence
 
-bench-scale: install .venv-bench/.installed
-	$(BIN)/python -m benchmarks.scale --parts duckdb million postgres
+bench-scale: install-spark .venv-bench/.installed
+	$(BIN)/python -m benchmarks.scale --parts duckdb postgres million prepared short-log spark
 	.venv-bench/bin/python -m benchmarks.scale --parts forest
 
 .venv-bench/.installed: benchmarks/requirements.lock pyproject.toml

@@ -8,8 +8,8 @@ from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_markdown
-from churn_bandit.decide.round import Round
 from churn_bandit.decide.offers import Posteriors
+from churn_bandit.decide.round import Round
 from churn_bandit.evidence.effects import average_effect
 from churn_bandit.evidence.held_out import hold_out
 from churn_bandit.evidence.policy_values import OURS, Replay, policy_values

@@ -9,19 +9,36 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.scale import builds, fits
-from benchmarks.scale.datasets import Dataset
+from benchmarks.scale.datasets import Dataset, Log, Prepared, ShortLog
 from benchmarks.tables import print_markdown
 from tests.harness import Project
 from tests.postgres import PostgresProject, running_server
 
-SMALL, MEDIUM, LARGE = Dataset(10_000), Dataset(100_000), Dataset(1_000_000)
 SHAPES = {
-    "10,000 customers": SMALL,
-    "100,000": MEDIUM,
-    "10,000, ten times the contact dates": Dataset(10_000, days_per_campaign=10),
-    "10,000, ten times the history": Dataset(10_000, months=240),
+    "10,000 customers": Log(10_000),
+    "100,000": Log(100_000),
+    "10,000, ten times the contact dates": Log(10_000, days_per_campaign=10),
+    "10,000, ten times the history": Log(10_000, months=240),
 }
-PARTS = {"duckdb": SHAPES, "million": {"1,000,000": LARGE}, "postgres": SHAPES}
+PARTS: dict[str, dict[str, Dataset]] = {
+    "duckdb": SHAPES,
+    "postgres": SHAPES,
+    "million": {"1,000,000": Log(10**6)},
+    "prepared": {f"{size:,}": Prepared(size) for size in (10**6, 10**7)},
+    "short-log": {f"{size:,}": ShortLog(size) for size in (10**6, 10**7)},
+}
+
+
+def measure_cluster(data: Path) -> None:
+    from benchmarks.scale.cluster import build_on_cluster  # It needs the Spark extra.
+
+    sizes = {f"{size:,}": build_on_cluster(Prepared(size), data) for size in (10**5, 10**6)}
+    print_longest("spark", sizes)
+
+
+def print_longest(part: str, times: dict[str, pd.Series]) -> None:
+    table = pd.DataFrame(times).rename_axis("seconds")
+    print_markdown(f"{part}: builds", table.loc[table.max(axis=1).nlargest(18).index], 0)
 
 
 def measure_builds(part: str, data: Path) -> None:
@@ -35,13 +52,12 @@ def measure_builds(part: str, data: Path) -> None:
                 for label, selection in builds.PARTIAL.items():
                     times[name][label] = builds.build(project, dataset, *selection)[builds.TOTAL]
                 print(f"{part}, {name}: {times[name][builds.TOTAL]:.0f} s", flush=True)
-    table = pd.DataFrame(times).rename_axis("seconds")
-    print_markdown(f"{part}: builds", table.loc[table.max(axis=1).nlargest(18).index], 0)
+    print_longest(part, times)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = [*PARTS, "forest"]
+    choices = [*PARTS, "spark", "forest"]
     parser.add_argument("--parts", nargs="+", choices=choices, default=choices)
     parser.add_argument("--data", type=Path, default=Path("target/bench-scale"))
     options = parser.parse_args()
@@ -49,6 +65,8 @@ def main() -> None:
     for part in options.parts:
         if part in PARTS:
             measure_builds(part, options.data.resolve())
+        elif part == "spark":
+            measure_cluster(options.data.resolve())
         else:
             print_markdown(part, fits.against_the_forest())
 

@@ -36,7 +36,7 @@ def load(project: Project, dataset: Dataset, folder: Path) -> None:
 
 def build(project: Project, dataset: Dataset, *selection: str) -> pd.Series:
     """Seconds by model, with the total and the peak memory."""
-    settings = project.arguments(margin_rate=0.3, budget=dataset.customers // 5)
+    settings = project.arguments(**dataset.settings)
     started = time.perf_counter()
     with (project.folder / "output.txt").open("w") as output:
         command = [Path(sys.executable).with_name("dbt"), "build", *selection, *settings]

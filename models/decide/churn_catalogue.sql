@@ -28,7 +28,7 @@ awaited as (
     inner join {{ ref('churn_bandit', 'churn_round').render() }} as this_round
         on {{ churn_window_end('delivery.reference_date') }} > this_round.reference_date
     where delivery.is_carried_out
-    group by 1
+    group by {{ churn_name_key('delivery.treatment') }}
 
 ),
 

@@ -33,10 +33,11 @@ posteriors as (
 listed as (
 
     select
+        customer_id,
         {% for one in treatments %}
             bool_or(treatment = {{ churn_text(one.treatment) }}) as is_listed_{{ one.ordinal }},
         {% endfor %}
-        customer_id
+        count(*) as listings
     from {{ ref('churn_bandit', 'churn_eligibility') }}
     group by customer_id
 
@@ -54,6 +55,7 @@ select
         and ({{ not one.discount_rate }} or audience.window_revenue is not null)
             as is_eligible_{{ one.ordinal }},
     {% endfor %}
+    listed.listings,
     coalesce(posteriors.retention_if_untreated, 1 - scores.churn_probability)
         as retention_if_untreated
 from audience

@@ -36,15 +36,13 @@ paid as (
         *,
         case
             when is_over_capacity then 'over capacity'
-            {% if budget is not none %}
-                when
-                    exact_cost > 0
-                    and sum(case when is_over_capacity then 0 else exact_cost end) over (
-                        order by surplus desc nulls first, random_rank asc
-                        rows unbounded preceding
-                    ) > {{ '%.4f' | format(budget) }}
-                    then 'over budget'
-            {% endif %}
+            when
+                exact_cost > 0
+                and sum(case when is_over_capacity then 0 else exact_cost end) over (
+                    order by surplus desc nulls first, random_rank asc
+                    rows between unbounded preceding and current row
+                ) > {{ 'null' if budget is none else '%.4f' | format(budget) }}
+                then 'over budget'
         end as refused_because
     from placed
 

@@ -92,7 +92,10 @@ findings as (
     from (
         select customer_id
         from subscriptions
-        group by customer_id, started_at, coalesce(subscription_id, cast(monthly_price as {{ dbt.type_string() }}))
+        group by
+            customer_id,
+            started_at,
+            coalesce(subscription_id, cast(monthly_price as {{ dbt.type_string() }}))
         having count(*) > greatest(count(distinct ended_at), 1)
     ) as repeated
 

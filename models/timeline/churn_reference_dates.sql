@@ -4,6 +4,12 @@ with run as (
 
 ),
 
+steps as (
+
+    {{ churn_numbers(0, churn_limits().reference_dates - 1, 'step') }}
+
+),
+
 stepped as (
 
     select
@@ -14,7 +20,7 @@ stepped as (
         run.first_lapse_date,
         {{ churn_steps_before('run.reference_date', 'steps.step') }} as reference_date
     from run
-    cross join ({{ churn_numbers(0, churn_limits().reference_dates - 1, 'step') }}) as steps
+    cross join steps
     where run.data_start is not null
 
 ),

@@ -27,6 +27,12 @@ wanted as (
 
 ),
 
+steps as (
+
+    {{ churn_numbers(0, limits.later_windows - 1, 'step') }}
+
+),
+
 windows as (
 
     select
@@ -37,7 +43,7 @@ windows as (
         points.window_end + steps.step * {{ churn_window() }} as window_end
     from points
     inner join wanted on points.decision_id = wanted.decision_id
-    cross join ({{ churn_numbers(0, limits.later_windows - 1, 'step') }}) as steps
+    cross join steps
     inner join run on points.window_end + steps.step * {{ churn_window() }} <= run.known_until
     -- The id is a hash, and another than the one by which the training sets were sampled.
     where

@@ -14,7 +14,8 @@ observations as (
 
 select
     {{ churn_settings_columns('train') }},
-    cast({{ churn_text(tojson(churn_listed_features())) }} as {{ dbt.type_string() }}) as listed_features,
+    cast({{ churn_text(tojson(churn_listed_features())) }} as {{ dbt.type_string() }})
+        as listed_features,
     run.reference_date,
     case
         when run.data_start is null

@@ -21,7 +21,8 @@ ODD_NAME = "Bob's \\1 ${env:HOME} `e-mail` 10%"
 
 def assert_same_tables(spark, duckdb, names):
     for name in names:
-        assert len(expected := duckdb.table(name))
+        expected = duckdb.table(name)
+        assert len(expected)
         assert_same(spark.table(name), expected, rtol=1e-9)
 
 

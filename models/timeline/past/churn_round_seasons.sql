@@ -98,6 +98,12 @@ bands as (
 
 ),
 
+shifts as (
+
+    {{ churn_numbers(-400, 400, 'hundredths') }}
+
+),
+
 shifted as (
 
     select
@@ -105,7 +111,7 @@ shifted as (
         shifts.hundredths,
         1 / (1 + exp(-bands.log_odds - shifts.hundredths / 100.0)) as retention
     from bands
-    cross join ({{ churn_numbers(-400, 400, 'hundredths') }}) as shifts
+    cross join shifts
 
 ),
 

@@ -53,7 +53,7 @@ class Churn_SparkAdapter(SparkAdapter):
 
     @property
     def _session(self) -> SparkSession:
-        return session_of(self.config.credentials)  # type: ignore[arg-type]
+        return session_of(self.config.credentials)
 
     def _table(self, schema: str, name: str) -> Published:
         return Published(self._session, schema.lower(), name.lower())
@@ -135,7 +135,7 @@ class Churn_SparkAdapter(SparkAdapter):
         if table in watched:
             watched[table] = commit.number
         # Were a commit of the log dropped, a very slow run could make it a second time.
-        table.drop_old(table.publish(), keeps_last, keeps_commits=bool(watched))
+        table.drop_old(table.publish(not watched), keeps_last, keeps_commits=bool(watched))
         self._note_view(table.schema, table.name)
 
     @available.parse_none
@@ -149,7 +149,7 @@ class Churn_SparkAdapter(SparkAdapter):
 
     @available.parse_none
     def show_as_view(self, schema: str, name: str, query: str) -> None:
-        published.show_as_view(self._session, f"{schema}.{name}", query)
+        published.show_as_view(self._session, f"{schema}.{name}", query, replaces_table=True)
         self._note_view(schema, name)
 
     def _note_view(self, schema: str, name: str) -> None:
@@ -172,7 +172,7 @@ class Churn_SparkAdapter(SparkAdapter):
 
 
 Plugin = AdapterPlugin(
-    adapter=Churn_SparkAdapter,  # type: ignore[arg-type]
+    adapter=Churn_SparkAdapter,
     credentials=ChurnSparkCredentials,
     include_path=str(Path(__file__).parent),
     dependencies=["spark"],

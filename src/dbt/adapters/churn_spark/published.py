@@ -76,12 +76,12 @@ class Published:
             raise Overtaken(str(self)) from None
         return commit
 
-    def publish(self) -> Commit:
+    def publish(self, replaces_table: bool = False) -> Commit:
         """Also after a run was killed between its commit and this, or a slower run undid it."""
         shown, commit = None, self.latest()
         while commit.number and commit != shown:
             query = " union all ".join(f"select * from {part}" for part in commit.parts)
-            show_as_view(self.session, str(self), query)
+            show_as_view(self.session, str(self), query, replaces_table)
             shown, commit = commit, self.latest()
         return commit
 
@@ -130,10 +130,15 @@ def described(session: SparkSession, name: str) -> dict[str, str]:
         return {}
 
 
-def show_as_view(session: SparkSession, name: str, query: str) -> None:
+def show_as_view(session: SparkSession, name: str, query: str, replaces_table: bool) -> None:
     """Unlike replacing a view, altering it leaves no moment without one."""
     existing = described(session, name)
     if existing.get("Type") != "VIEW":
+        if existing and not replaces_table:
+            raise DbtRuntimeError(
+                f"{name} is a table, where our view should be: drop it or, if it is a backup of "
+                "the log, restore it as churn_assignment_log."
+            )
         if existing:
             session.sql(f"drop table {name}")
         session.sql(f"create view if not exists {name} as {query}")

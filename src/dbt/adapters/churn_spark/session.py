@@ -45,8 +45,8 @@ class ChurnSparkCredentials(SparkCredentials):
     def __post_init__(self) -> None:
         if self.method != SparkConnectionMethod.SESSION:
             raise DbtRuntimeError(
-                f"{TYPE} has no method {self.method}: remove it, and give a cluster's Spark Connect "
-                "address as remote."
+                f"{TYPE} has no method {self.method}: remove it, and give a cluster's Spark "
+                "Connect address as remote."
             )
         super().__post_init__()
         self.server_side_parameters |= _REQUIRED
@@ -115,7 +115,8 @@ class _Cursor(stock.Cursor):
 
 class _Handle(stock.SessionConnectionWrapper):
     def __init__(self, session: SparkSession) -> None:
-        self.session, self._cursor = session, None
+        self.session = session
+        self._cursor: _Cursor | None = None
 
     def cursor(self) -> "_Handle":
         self._cursor = _Cursor(self.session)
@@ -133,6 +134,6 @@ class ChurnSparkConnectionManager(SparkConnectionManager):
     @classmethod
     def open(cls, connection: Connection) -> Connection:
         if connection.state != ConnectionState.OPEN:
-            connection.handle = _Handle(session_of(connection.credentials))  # type: ignore[arg-type]
-            connection.state = ConnectionState.OPEN  # type: ignore[assignment]
+            connection.handle = _Handle(session_of(connection.credentials))
+            connection.state = ConnectionState.OPEN
         return connection

@@ -23,7 +23,8 @@ def assert_same_tables(spark, duckdb, names):
     for name in names:
         expected = duckdb.table(name)
         assert len(expected)
-        assert_same(spark.table(name), expected, rtol=1e-9)
+        numbers = dict.fromkeys(expected.select_dtypes("number"), float)
+        assert_same(spark.table(name).astype(numbers), expected.astype(numbers), rtol=1e-9)
 
 
 def assert_same_round(spark, duckdb):

@@ -23,6 +23,7 @@ from dbt.adapters.churn_spark.session import (
     ChurnSparkConnectionManager,
     ChurnSparkCredentials,
     session_of,
+    start_afresh,
 )
 
 
@@ -47,6 +48,7 @@ class Churn_SparkAdapter(SparkAdapter):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
+        start_afresh(self.config.credentials)
         self._watched = _Watched()
         # Every model looks for the log, and a cluster may have hundreds of schemas.
         self._found: dict[tuple[str, ...], list[tuple[str, str]]] = {}

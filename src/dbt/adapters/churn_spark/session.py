@@ -1,4 +1,4 @@
-"""One Spark session for the process: on this machine, or through Spark Connect."""
+"""One Spark session for a run: on this machine, or through Spark Connect."""
 
 import os
 import shutil
@@ -71,6 +71,12 @@ def session_of(credentials: ChurnSparkCredentials) -> SparkSession:
                 else _local_session(builder, Path(credentials.path).resolve(), given)
             )
         return _sessions[key]
+
+
+def start_afresh(credentials: ChurnSparkCredentials) -> None:
+    """A session remembers each table's files, which others may have replaced since the last run."""
+    if credentials.remote and (session := _sessions.pop(credentials.remote, None)):
+        session.stop()
 
 
 def _local_session(builder: Any, path: Path, given: dict[str, str]) -> SparkSession:

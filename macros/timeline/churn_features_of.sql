@@ -2,10 +2,10 @@
     The features of the decision points of one purpose, from what came before their known_before.
     This selects one batch of customers, and the post-hook churn_add_later_batches the rest.
 #}
-{% macro churn_features_of(points_model, purpose, is_public=false, batch=0) %}
+{% macro churn_features_of(points_model, purpose, is_public=false, buckets=none) %}
     {% set points = churn_points_for(points_model, purpose) %}
     {% set prefix = '' if is_public else 'feature__' %}
-    {% set is_in_batch = churn_is_in_batch(batch, churn_batch_count(points)) %}
+    {% set buckets = buckets or churn_batches(points)[0] %}
     {% set events = ref('churn_bandit', 'churn_events') %}
     {% set contacts = ref('churn_bandit', 'churn_contacts').render() %}
     {% set subscriptions = ref('churn_bandit', 'churn_subscriptions') %}
@@ -29,7 +29,7 @@
             {{ churn_window_start('reference_date') }} as in_window,
             {{ churn_recent_start('reference_date') }} as recently
         from {{ points }}
-        where {{ is_in_batch }}
+        where bucket between {{ buckets }}
 
     ),
 
@@ -37,7 +37,7 @@
 
         select periods.decision_id, periods.reference_date, periods.in_window, periods.recently, events.*
         from periods
-        inner join (select * from {{ events }} where {{ is_in_batch }}) as events
+        inner join (select * from {{ events }} where bucket between {{ buckets }}) as events
             on periods.customer_id = events.customer_id and periods.known_before > events.event_at
 
     ),
@@ -76,7 +76,7 @@
                     then subscriptions.notice_at
             end as notice_at
         from periods
-        inner join {{ subscriptions.render() }} as subscriptions
+        inner join (select * from {{ subscriptions.render() }} where {{ churn_bucket() }} between {{ buckets }}) as subscriptions
             on periods.customer_id = subscriptions.customer_id and periods.decided_at >= subscriptions.started_at
 
     ),
@@ -95,7 +95,7 @@
             contacts.contact_date,
             contacts.treatment
         from periods
-        left join {{ contacts }} as contacts
+        left join (select * from {{ contacts }} where bucket between {{ buckets }}) as contacts
             on
                 periods.customer_id = contacts.customer_id
                 and periods.reference_date > contacts.contact_date
@@ -116,7 +116,10 @@
             select
                 *,
                 lead(valid_from) over (partition by customer_id order by valid_from nulls first) as replaced_at
-            from (select distinct * from {{ relation }} where {{ 'valid_from is not null' if input == 'features' else 'true' }}) as versions
+            from (
+                select distinct * from {{ relation }}
+                where {{ churn_bucket() }} between {{ buckets }} {{ 'and valid_from is not null' if input == 'features' }}
+            ) as versions
 
         )
     {%- endfor %}
@@ -174,8 +177,10 @@
 
 
 {% macro churn_add_later_batches(points_model, purpose, is_public=false) %}
-    {% for batch in range(1, churn_batch_count(churn_points_for(points_model, purpose))) if not churn_has_input('observations') %}
-        {% do run_query('insert into ' ~ this ~ ' ' ~ churn_features_of(points_model, purpose, is_public, batch)) %}
+    {% set later = churn_batches(churn_points_for(points_model, purpose))[1:] if not churn_has_input('observations') %}
+    {% set features = churn_features_of(points_model, purpose, is_public, invocation_id) if later %}
+    {% for buckets in later or [] %}
+        {% do run_query('insert into ' ~ this ~ ' ' ~ features | replace(invocation_id, buckets)) %}
     {% endfor %}
 {% endmacro %}
 

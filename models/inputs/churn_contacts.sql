@@ -62,6 +62,7 @@ timed as (
 
 select
     customer_id,
+    {{ churn_bucket() }} as bucket,
     contact_date,
     coalesce(treatment, {{ churn_text(churn_setting('control_treatment')) }}) as treatment,
     treatment_count = 0 as is_control,
@@ -75,3 +76,4 @@ select
         else contact_date + interval '1 day'
     end as known_before
 from timed
+{{ churn_in_bucket_order() }}

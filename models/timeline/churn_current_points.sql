@@ -62,9 +62,11 @@ select
         as decision_id,
     'snapshot' as purpose,
     points.customer_id,
+    {{ churn_bucket('points.customer_id') }} as bucket,
     points.reference_date,
     cast(points.reference_date as timestamp) as known_before,
     coalesce(points.lifetime_value, customers.lifetime_value) as lifetime_value,
     points.window_revenue
 from points
 left join customers on {{ churn_is_version_at('customers', 'points') }}
+{{ churn_in_bucket_order() }}

@@ -24,7 +24,8 @@ def assert_same_tables(spark, duckdb, names):
         expected = duckdb.table(name)
         assert len(expected)
         numbers = dict.fromkeys(expected.select_dtypes("number"), float)
-        assert_same(spark.table(name).astype(numbers), expected.astype(numbers), rtol=1e-9)
+        kinds = dict.fromkeys(expected.select_dtypes(object), "str") | numbers
+        assert_same(spark.table(name).astype(kinds), expected.astype(kinds), rtol=1e-9)
 
 
 def assert_same_round(spark, duckdb):

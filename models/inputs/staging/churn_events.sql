@@ -153,6 +153,7 @@ signed as (
 
 select
     customer_id,
+    {{ churn_bucket() }} as bucket,
     event_at,
     cast(event_at as date) as event_date,
     event_type,
@@ -170,3 +171,4 @@ select
     case when is_trade then direction * abs(line_value) end as amount,
     case when is_trade then direction * abs(quantity) end as items
 from signed
+{{ churn_in_bucket_order() }}

@@ -21,6 +21,7 @@ select
         as decision_id,
     'snapshot' as purpose,
     active_clients.customer_id,
+    {{ churn_bucket('active_clients.customer_id') }} as bucket,
     dates.reference_date,
     cast(dates.reference_date as timestamp) as known_before,
     cast(dates.reference_date as timestamp) as window_start,
@@ -33,9 +34,11 @@ select
     decision_id,
     'campaign' as purpose,
     customer_id,
+    {{ churn_bucket() }} as bucket,
     reference_date,
     known_before,
     window_start,
     window_end,
     true as is_closed
 from decisions
+{{ churn_in_bucket_order() }}

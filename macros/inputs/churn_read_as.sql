@@ -31,7 +31,16 @@
         {# A spreadsheet or a float column turns 17850 into 17850.0. #}
         {% set digits = 'case when ' ~ churn_matches(text, '\\d') ~ ' then cast(cast(' ~ text ~ ' as decimal(38, 6)) as ' ~ sql_type ~ ') end' if is_number else text %}
         {% set plain = churn_replace_matches(digits, '^(-?\\d+)\\.0+$', '$1') %}
-        {{ 'case when not ' ~ churn_is_placeholder(text) ~ ' then ' ~ plain ~ ' end' if kind == 'key' else plain }}
+        {% set raw = 'cast(' ~ column ~ ' as ' ~ sql_type ~ ')' %}
+        {% if kind == 'key' %}
+            case
+                {# Most ids are plain already, and one test of that is the quickest way through. #}
+                {{ 'when ' ~ churn_matches(raw, '^[\\w-]*[1-9][\\w-]*$') ~ ' then ' ~ raw if not is_number }}
+                when not {{ churn_is_placeholder(text) }} then {{ plain }}
+            end
+        {% else %}
+            {{ plain }}
+        {% endif %}
     {% elif kind == 'text' %}
         {{ text }}
 
@@ -86,7 +95,7 @@
     {% set rule = {
         'key': [
             'abs(' ~ churn_name(name) ~ ') >= ' ~ exact_below ~ ' and ' ~ read ~ ' is not null' if exact_below
-            else churn_matches(text, '^\\d([.,]\\d+)?[eE]\\+\\d+$'),
+            else churn_matches('cast(' ~ churn_name(name) ~ ' as ' ~ dbt.type_string() ~ ')', '^\\s*\\d([.,]\\d+)?[eE]\\+\\d+\\s*$'),
             'has lost digits as a floating-point number, so different ids may have merged: export the ids as text'
         ] if 'int' not in type else none,
         'number': [is_unread, 'is not a plain number: ' ~ number_fix],

@@ -1,32 +1,59 @@
 -- depends_on: {{ ref('churn_bandit', 'churn_input_checks') }}
 {% set limits = churn_limits() %}
 
-with events as (
+with events as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_stg_events') }}
+
+),
+
+purchase_types as (
+
+    select coalesce(event_type, '') as type_key
+    from (select distinct event_type from events) as spellings
+    where event_type is null or {{ churn_is_purchase_type('event_type') }}
+
+),
+
+purchase_lines as {{ churn_inlined() }} (
+
+    select events.*
+    from events
+    inner join purchase_types on coalesce(events.event_type, '') = purchase_types.type_key
+    where events.customer_id is not null and not {{ churn_has_input('subscriptions') }}
+
+),
+
+-- Counting purchases is slow, and needless unless some id has that many lines.
+suspicion as (
+
+    select true as is_suspected
+    from (
+        select count(*) as line_count from purchase_lines
+        group by customer_id
+    ) as counted
+    having max(line_count) > {{ limits.shared_id_share }} * sum(line_count)
 
 ),
 
 lines_by_buyer as (
 
     select
-        customer_id,
+        purchase_lines.customer_id,
         count(*) as purchase_lines,
-        count(distinct coalesce(order_id, cast(event_at as {{ dbt.type_string() }}))) as moments,
-        count(order_id) = 0 as lacks_orders
-    from events
-    where
-        customer_id is not null
-        and not {{ churn_has_input('subscriptions') }}
-        and (
-            event_type is null
-            or event_type in (
-                select spellings.event_type
-                from (select distinct events.event_type from events) as spellings
-                where {{ churn_is_purchase_type('spellings.event_type') }}
-            )
-        )
-    group by customer_id
+        count(distinct coalesce(
+            purchase_lines.order_id, cast(purchase_lines.event_at as {{ dbt.type_string() }})
+        )) as moments,
+        count(purchase_lines.order_id) = 0 as lacks_orders
+    from purchase_lines
+    inner join suspicion on suspicion.is_suspected
+    group by purchase_lines.customer_id
+
+),
+
+days as (
+
+    select count(distinct cast(event_at as date)) as day_count from events
 
 ),
 
@@ -34,16 +61,17 @@ lines_by_buyer as (
 buyers as (
 
     select
-        customer_id,
-        purchase_lines,
+        bought.customer_id,
+        bought.purchase_lines,
         case
             when
-                lacks_orders
-                and moments >= 0.9 * (select count(distinct seen.event_at) from events as seen)
-                then purchase_lines
-            else moments
+                bought.lacks_orders
+                and bought.moments between 0.9 * days.day_count and days.day_count
+                then bought.purchase_lines
+            else bought.moments
         end as purchases
-    from lines_by_buyer
+    from lines_by_buyer as bought
+    cross join days
 
 ),
 

@@ -16,7 +16,7 @@
     {% call statement('lock') %}select pg_advisory_xact_lock(hashtext({{ churn_text(log.place) }})){% endcall %}
 {% endmacro %}
 
-{# Nobody waits. A write is refused if the ledger, or a table that it was checked against, has changed. #}
+{# Nobody waits. The ledger and this model's parents are read as they are now, and a write is refused if one has changed. #}
 {% macro spark__churn_lock(log) %}
     {% do adapter.watch(log.ledger.schema, log.ledger.identifier) %}
     {% for id in model.depends_on.nodes or [] if id.startswith('model.churn_bandit.') %}

@@ -87,5 +87,5 @@
 
 {# Two tables could not change together, so the copy is a view. #}
 {% macro spark__churn_refresh_copy(log) %}
-    {% do adapter.show_as_view(log.public_copy.schema, log.public_copy.identifier, 'select * from ' ~ log.ledger) %}
+    {% do adapter.show_as_view(log.public_copy.schema, log.public_copy.identifier, 'select * from ' ~ log.ledger.schema ~ '.' ~ log.ledger.identifier) %}
 {% endmacro %}

@@ -23,8 +23,11 @@
     {% elif kind == 'source' %}
         {{ return(source(*location[7:].split('.'))) }}
     {% elif kind == 'table' %}
+        {% if execute and not target.database and location.count('.') > 1 %}
+            {{ churn_fail('churn_inputs.' ~ input ~ ' names a catalog, which dbt would ignore on this warehouse: give schema.table.') }}
+        {% endif %}
         {% set parts = ([target.database] + location.split('.'))[-3:] %}
-        {{ return(api.Relation.create(database=parts[0] if target.database else none, schema=parts[1], identifier=parts[2])) }}
+        {{ return(api.Relation.create(database=parts[0] or none, schema=parts[1], identifier=parts[2])) }}
     {% endif %}
     {{ return(none) }}
 {% endmacro %}

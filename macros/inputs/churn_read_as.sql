@@ -64,10 +64,11 @@
         {% set day = '^(\\d{4}[-/]((0?[1-9]|1[0-2])[-/](0?[1-9]|1\\d|2[0-8])|(0?[13-9]|1[0-2])[-/](29|30)|(0?[13578]|1[02])[-/]31)|' ~ leap_day ~ ')' %}
         {% set time = '[ T](([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?|24:00:00)' %}
         {% set dashed = 'replace(' ~ text ~ ", '/', '-')" %}
+        {% set with_seconds = churn_replace_matches(churn_replace_matches(dashed, ' ([+-])', '$1'), '([ T]\\d+:\\d\\d)([^:])', '$1:00$2') %}
         cast(case
             when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ dashed }} as timestamp)
             when {{ churn_matches(text, day ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$') }}
-                then {{ churn_local_time('cast(' ~ churn_replace_matches(dashed, ' ([+-])', '$1') ~ ' as ' ~ churn_type('timestamp with time zone') ~ ')') }}
+                then {{ churn_local_time('cast(' ~ with_seconds ~ ' as ' ~ churn_type('timestamp with time zone') ~ ')') }}
         end as {{ sql_type }})
     {% endif %}
 {% endmacro %}

@@ -94,13 +94,13 @@
     remove a hook, and dbt clone runs hooks too, so the copy is never replaced before it is saved.
 #}
 {% macro churn_keep_log() %}
-    {% set proposal = churn_proposed_round() %}
     {% if execute %}
         {{ churn_check_materialization(model) }}
         {{ churn_open_ledger(churn_own_log()) }}
-        {% if churn_is_running() and churn_setting('issue') %}
-            {{ churn_issue_round(proposal) }}
-        {% endif %}
+    {% endif %}
+    {% set proposal = churn_proposed_round() %}
+    {% if churn_is_running() and churn_setting('issue') %}
+        {{ churn_issue_round(proposal) }}
     {% endif %}
 {% endmacro %}
 

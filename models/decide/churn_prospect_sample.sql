@@ -1,6 +1,8 @@
 {% set catalogue = ref('churn_bandit', 'churn_catalogue') %}
+{% set budget = churn_setting('budget') %}
 {% set on_offer = run_query(
-    'select ordinal from ' ~ catalogue ~ ' where is_assignable'
+    'select ordinal from ' ~ catalogue ~ ' where is_assignable and coalesce(capacity >= 1, true)'
+    ~ (' and cost <= %.4f' | format(budget) if budget is not none else '')
 ).rows if churn_is_running() else [] %}
 
 with prospects as {{ churn_inlined() }} (

@@ -74,6 +74,19 @@ def test_prices_from_passes_earn_what_the_exact_plan_does(budget, calls, is_alik
     assert of_arm(value, served).sum() == pytest.approx(best, rel=1e-3)
 
 
+def test_the_last_of_a_few_places_is_filled():
+    whole = replace(round_of(None, 3), programme=Programme(exploration_rate=0))
+    assert (in_batches(whole)[1]["treatment"] == "call").sum() in (3, 4)
+
+
+def test_a_rare_explorers_chance_is_not_overstated():
+    plan, assigned = in_batches(round_of(900, np.nan))
+    explorers = assigned.query("reason == 'exploration' and treatment != 'control'")
+    chance = plan.policy.exploration_rate * plan.policy.treated_share
+    assert chance < 1 / 1000
+    assert explorers["assignment_probability"].median() == pytest.approx(chance, rel=0.01)
+
+
 def test_batches_do_not_matter():
     whole = round_of(60_000, 2000)
     pd.testing.assert_frame_equal(in_batches(whole, 3)[1], in_batches(whole, 7)[1])

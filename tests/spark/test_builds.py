@@ -16,6 +16,8 @@ from tests.samples import CATALOGUE, FEATURES, campaign, log_inputs
 TIMELINE = ["churn_active_clients", "churn_targets", "churn_features"]
 APRIL = {"reference_date": "2025-04-01", "budget": 300, "margin_rate": 0.3}
 MAY = APRIL | {"reference_date": "2025-05-01"}
+# As a run leaves that is killed before its commit.
+ORPHAN = "main_churn_work_churn_store.churn_draws__2_deadbeef"
 ODD_NAME = "Bob's \\1 ${env:HOME} `e-mail` 10%"
 
 
@@ -40,6 +42,7 @@ def stored_ids(spark):
         row.customer_id
         for schema in ("main_churn_store", "main_churn_work_churn_store")
         for table in spark.session.sql(f"show tables in {schema}").collect()
+        if not table.tableName.rpartition("__")[2].isdigit()
         if "customer_id" in (rows := spark.session.table(f"{schema}.{table.tableName}")).columns
         for row in rows.select("customer_id").distinct().collect()
     }
@@ -67,6 +70,7 @@ def test_rounds_from_a_log_as_a_package(spark, project):
     assert_same(spark.table(LOG)[preview.columns], preview.assign(is_issued=True))
 
     erased = treated(preview)["customer_id"].iloc[0]
+    spark.execute(f"create table {ORPHAN} as select * from {LOG}")
     assert erased in set(spark.run(SEND_LIST, **APRIL).table(SEND_LIST)["customer_id"])
     spark.operation("churn_erase_customers", {"customer_ids": [erased]}, **APRIL)
     assert erased not in stored_ids(spark)
@@ -89,7 +93,7 @@ def test_subscriptions_and_untidy_values(spark, project):
     telecom = simulate_telecom(1500)
     events = telecom.events.assign(
         customer_id=" " + telecom.events["customer_id"],
-        event_at=telecom.events["event_at"].dt.strftime("%Y/%m/%d %H:%M:%S +02:00"),
+        event_at=telecom.events["event_at"].dt.strftime("%Y/%m/%d %H:%M +02:00"),
     )
     plans = pd.concat([telecom.subscriptions, telecom.subscriptions[:50].assign(ended_at=pd.NaT)])
     settings = {"end_reasons": END_REASONS, "timezone": "America/Denver"}
@@ -98,6 +102,9 @@ def test_subscriptions_and_untidy_values(spark, project):
         warehouse.dbt("run", "-s", "+churn_features +churn_targets", **settings)
     assert_same_tables(spark, project, TIMELINE)
 
+    spark.inputs["events"] = "elsewhere.raw.events"
+    assert "give schema.table" in spark.refusal("+churn_stg_events", **settings)
+    spark.inputs["events"] = "raw.events"
     spark.execute("drop view main_churn_work.churn_past_outcomes")
     assert "churn_past_outcomes" in spark.refusal("churn_targets", **settings)
     assert_same_tables(spark, project, ["churn_targets"])

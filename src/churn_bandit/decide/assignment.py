@@ -41,7 +41,7 @@ def assign(batch: Round, plan: Plan | None, control: str = "control") -> pd.Data
     return customers.assign(
         **decided[[*_RANKS, "learning_cost", "learning_cost_as_control"]],
         treatment=np.array(names, dtype=object)[arm],
-        reason=np.where(batch.is_open, decided["reason"], _ruled_out(batch)),
+        reason=decided["reason"].astype(object).fillna(_ruled_out(batch)),
         sampled_uplift=(expected_uplift + decided["draw"]).clip(-1, 1),
         expected_uplift=expected_uplift,
         expected_cost=of_arm(offers.cost, arm),

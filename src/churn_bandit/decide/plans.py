@@ -179,7 +179,13 @@ def _price_policy(sample: Round, each: Each, stands_for: float) -> Plan:
         )
 
     sketch = sample.policy()
-    best_prices = price(lambda batch: _best_value(sketch, batch.open_offers), sample.limits)
+
+    def best_value(batch: Round) -> Floats:
+        return with_edge(
+            _best_value(sketch, batch.open_offers), special.ndtr(batch.open_draws.normal)
+        )
+
+    best_prices = price(best_value, sample.limits)
     # A sample cannot price a capacity of a hundred among millions, and explorers would fill it.
     policy = replace(sketch, best_prices=best_prices)
 
@@ -188,7 +194,7 @@ def _price_policy(sample: Round, each: Each, stands_for: float) -> Plan:
 
     def drawn_value(batch: Round) -> Floats:
         drawn = lot(batch)
-        return np.where(drawn.is_sampled[:, None], drawn.value, -np.inf)
+        return np.where(drawn.is_sampled[:, None] & (drawn.value > 0), drawn.value, -np.inf)
 
     set_aside = _queued(each, lambda batch: lot(batch).set_aside)
     served = _served(set_aside, sample.limits)
@@ -197,8 +203,7 @@ def _price_policy(sample: Round, each: Each, stands_for: float) -> Plan:
 
 
 def _bids(value: Callable[[Round], Floats], batch: Round) -> Bids:
-    edged = with_edge(value(batch), special.ndtr(batch.open_draws.normal))
-    return Bids(edged, batch.open_offers.cost, batch.uniform("price")[batch.is_open])
+    return Bids(value(batch), batch.open_offers.cost, batch.uniform("price")[batch.is_open])
 
 
 def _queued(each: Each, arms: Callable[[Round], Integers]) -> Floats:

@@ -16,7 +16,6 @@ from churn_bandit.decide.allocation import (
     Limits,
     Prices,
     of_arm,
-    relax,
     solve,
     to_units,
     with_control,
@@ -76,7 +75,8 @@ def find_prices(
     """`each` calls a function on every batch, of which `sample` is a random part."""
     if np.isinf(limits.budget) and np.isinf(limits.capacity).all():
         return Prices(0, np.zeros(len(limits.capacity)))
-    prices = relax(sample.value, sample.cost, limits.scaled(1 / stands_for)).prices
+    step = 1 + len(sample.value) // _NEAR_ROWS
+    prices = solve(sample.value[::step], sample.cost[::step], limits, stands_for * step).prices
     for _ in range(_MOST_PASSES):
         sieve = _Sieve.of(sample, stands_for, prices)
         used, parts = zip(*each(sieve.survey), strict=True)

@@ -73,7 +73,7 @@ def arm_probabilities(
 def never_zero(treated: Floats, given: Integers) -> Floats:
     """With control's chance first. The arm that was given had some chance."""
     is_given = given[:, None] == np.arange(1, treated.shape[1] + 1)
-    return with_control_chance(np.maximum(treated, is_given / _COUNTED_REPLAYS))
+    return with_control_chance(np.where(is_given & (treated < 1e-9), 1 / _COUNTED_REPLAYS, treated))
 
 
 def at_prices(policy: Policy, offers: Offers, prices: Prices, served: Floats | float) -> Floats:

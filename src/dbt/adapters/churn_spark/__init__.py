@@ -4,11 +4,11 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from dbt.adapters.base import AdapterPlugin, BaseRelation, available
+from dbt.adapters.base import AdapterPlugin, available
 from dbt_common.exceptions import DbtRuntimeError
 
 try:
-    from dbt.adapters.spark import SparkAdapter, SparkColumn
+    from dbt.adapters.spark import SparkAdapter, SparkColumn, SparkRelation
     from pyspark.errors import AnalysisException, PythonException
     from pyspark.sql import SparkSession
 except ModuleNotFoundError as error:
@@ -41,15 +41,26 @@ class _Watched(threading.local):
         self.numbers: dict[Published, int] = {}
 
 
+_watched = _Watched()
+
+
+class _Relation(SparkRelation):
+    def render(self) -> str:
+        """A watched table is read as of the commit that is watched."""
+        name: str = super().render()
+        pinned = {str(table): table.as_of(at) for table, at in _watched.numbers.items() if at}
+        return pinned.get(name.lower(), name)
+
+
 # dbt finds the class by this spelling.
 class Churn_SparkAdapter(SparkAdapter):
     ConnectionManager = ChurnSparkConnectionManager
-    Column = _Column
+    Column, Relation = _Column, _Relation
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         start_afresh(self.config.credentials)
-        self._watched = _Watched()
+        _watched.numbers.clear()
         # Every model looks for the log, and a cluster may have hundreds of schemas.
         self._found: dict[tuple[str, ...], list[tuple[str, str]]] = {}
 
@@ -60,16 +71,8 @@ class Churn_SparkAdapter(SparkAdapter):
     def _table(self, schema: str, name: str) -> Published:
         return Published(self._session, schema.lower(), name.lower())
 
-    def list_relations_without_caching(self, schema_relation: BaseRelation) -> list[BaseRelation]:
-        """dbt-spark describes every table, which takes a second for each ten."""
-        schema = str(schema_relation.schema)
-        names = published.table_names(self._session, schema)
-        views = self._session.sql(f"show views in {schema}").collect() if names else []
-        kinds = dict.fromkeys(names, "table") | {row[1]: "view" for row in views if row[1] in names}
-        return [self.Relation.create(None, schema, name, kind) for name, kind in kinds.items()]
-
     def post_model_hook(self, config: Any, context: Any) -> None:
-        self._watched.numbers.clear()
+        _watched.numbers.clear()
 
     @available.parse(lambda *_: {})
     def column_types(self, table: str) -> dict[str, str]:
@@ -113,20 +116,20 @@ class Churn_SparkAdapter(SparkAdapter):
     @available.parse_none
     def watch(self, schema: str, name: str) -> None:
         table = self._table(schema, name)
-        self._watched.numbers[table] = table.publish().number
+        _watched.numbers[table] = table.publish().number
         self._found = {}
 
     @available.parse_none
     def next_part(self, schema: str, name: str) -> str:
         table = self._table(schema, name)
-        watched = self._watched.numbers.get(table)
+        watched = _watched.numbers.get(table)
         return table.part_after(table.latest().number if watched is None else watched)
 
     @available.parse_none
     def commit_part(
         self, part: str, is_added: bool = False, record: Any = None, keeps_last: bool = False
     ) -> None:
-        table, watched = Published.of_part(self._session, part), self._watched.numbers
+        table, watched = Published.of_part(self._session, part), _watched.numbers
         if is_added and self._session.table(part).isEmpty():
             self._session.sql(f"drop table {part} purge")
             return
@@ -143,6 +146,10 @@ class Churn_SparkAdapter(SparkAdapter):
     @available.parse_none
     def drop_old_parts(self, schema: str, name: str) -> None:
         table = self._table(schema, name)
+        watched = _watched.numbers
+        commit = table.shut_out_writers(watched.get(table) or table.latest().number)
+        if table in watched:
+            watched[table] = commit.number
         table.drop_old(table.publish(), keeps_last=False, keeps_commits=True)
 
     @available.parse_none

@@ -1,14 +1,15 @@
 """A table that changes whole or not at all, on a Spark without transactions.
 
-Its rows are in parts, in a schema beside its own. Commit N is a view there that lists the parts,
+Its rows are in parts, in a schema beside its own. Commit N is a view there of its parts,
 and only one run can create it. The table's own name is then pointed at them.
 """
 
+import base64
 import json
 import re
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from dbt_common.exceptions import DbtRuntimeError
@@ -31,6 +32,10 @@ class Commit:
     parts: list[str] = field(default_factory=list)
     record: Any = None
 
+    @property
+    def query(self) -> str:
+        return " union all ".join(f"select * from {part}" for part in self.parts)
+
 
 @dataclass(frozen=True)
 class Published:
@@ -50,8 +55,14 @@ class Published:
         numbers = [number for number, name in self._stored() if name == self._commit_name(number)]
         if not numbers:
             return Commit()
-        [(content,)] = self.session.table(self._in_store(self._commit_name(max(numbers)))).collect()
-        return Commit(**json.loads(bytes(content)))
+        [(_, content)] = self.session.sql(
+            f"show tblproperties {self.as_of(max(numbers))} ('churn_commit')"
+        ).collect()
+        return Commit(**json.loads(base64.b64decode(content)))
+
+    def as_of(self, number: int) -> str:
+        """Unlike the table's own name, which a slow run may briefly point back, this never moves."""
+        return self._in_store(self._commit_name(number))
 
     def part_after(self, number: int) -> str:
         """Its name says for which commit it is, so a part that lost its race can be told."""
@@ -65,13 +76,26 @@ class Published:
         if before.number != number - 1:
             raise Overtaken(str(self))
         parts = [*before.parts, part] if is_added else [part]
-        commit = Commit(number, parts, record or before.record)
-        content = json.dumps(asdict(commit)).encode().hex()
+        return self._create(Commit(number, parts, record or before.record))
+
+    def shut_out_writers(self, number: int) -> Commit:
+        """If a part waits for the commit after this one, takes that commit, so the part can go."""
+        commit = self.latest()
+        if commit.number != number:
+            raise Overtaken(str(self))
+        if number and any(waiting > number for waiting, _ in self._stored()):
+            return self._create(replace(commit, number=number + 1))
+        return commit
+
+    def _create(self, commit: Commit) -> Commit:
+        content = base64.b64encode(json.dumps(asdict(commit)).encode()).decode()
         try:
-            name = self._in_store(self._commit_name(number))
-            self.session.sql(f"create view {name} as select x'{content}' as content")
+            self.session.sql(
+                f"create view {self.as_of(commit.number)} "
+                f"tblproperties ('churn_commit' = '{content}') as {commit.query}"
+            )
         except AnalysisException:
-            if self.latest().number < number:
+            if self.latest().number < commit.number:
                 raise
             raise Overtaken(str(self)) from None
         return commit
@@ -80,8 +104,7 @@ class Published:
         """Also after a run was killed between its commit and this, or a slower run undid it."""
         shown, commit = None, self.latest()
         while commit.number and commit != shown:
-            query = " union all ".join(f"select * from {part}" for part in commit.parts)
-            show_as_view(self.session, str(self), query, replaces_table)
+            show_as_view(self.session, str(self), commit.query, replaces_table)
             shown, commit = commit, self.latest()
         return commit
 

@@ -61,7 +61,7 @@ class Published:
         return Commit(**json.loads(base64.b64decode(content)))
 
     def as_of(self, number: int) -> str:
-        """Unlike the table's own name, which a slow run may briefly point back, this never moves."""
+        """Unlike the table's own name, which a slow run may point back, this never moves."""
         return self._in_store(self._commit_name(number))
 
     def part_after(self, number: int) -> str:

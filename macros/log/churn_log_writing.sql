@@ -6,7 +6,7 @@
     {{ churn_require_adapter() }}
     {{ churn_lock(log) }}
     {% if not churn_schema_exists(log.ledger) %}
-        {% do run_query('create schema ' ~ log.ledger.without_identifier()) %}
+        {% do run_query('create schema ' ~ log.ledger.without_identifier().include(database=false)) %}
     {% endif %}
     {{ churn_create_or_widen(log.ledger, key=['reference_date', 'issue_number', 'customer_id']) }}
 

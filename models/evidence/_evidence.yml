@@ -15,9 +15,6 @@ models:
           name: churn_round_outcomes_grain
           arguments: {columns: [customer_id, reference_date]}
 
-  - name: churn_past_eligibility
-    description: One row per past decision's customer who is listed for a restricted treatment.
-
   - name: churn_contact_usage
     description: One row per customer and day of contact, with the reason if it teaches nothing.
     data_tests:

@@ -8,7 +8,7 @@ def model(dbt: Any, session: Any) -> Any:
         settings=dbt.ref("churn_bandit", "churn_round"),
         catalogue=dbt.ref("churn_bandit", "churn_catalogue"),
         sample=dbt.ref("churn_bandit", "churn_prospect_sample"),
-        eligibility=dbt.ref("churn_bandit", "churn_past_eligibility"),
+        eligibility=dbt.ref("churn_bandit", "churn_eligibility"),
         value=dbt.ref("churn_bandit", "churn_value_fit"),
         persistence=dbt.ref("churn_bandit", "churn_save_persistence"),
         history=dbt.ref("churn_bandit", "churn_uplift_training"),

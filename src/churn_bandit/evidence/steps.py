@@ -209,12 +209,19 @@ def value_policies(
         predictions,
         past,
         Economics.of(past.fillna(typical), treatments),
-        eligibility_matrix(collect(eligibility), past["customer_id"], treatments) & is_assignable,
+        eligibility_matrix(_listed(eligibility, past), past["customer_id"], treatments)
+        & is_assignable,
         replace(today, is_eligible=today.is_eligible & is_assignable),
         settings.seed,
     )
     plan_id = settings.basis + treatments["terms_digest"].iloc[0]
     yield policy_values(replay, settings.budget).assign(plan_id=plan_id)
+
+
+def _listed(eligibility: Relation, past: pd.DataFrame) -> pd.DataFrame:
+    ids = past["customer_id"]
+    parts = summarise(eligibility, lambda rows: rows[rows["customer_id"].isin(ids)])
+    return pd.concat(parts) if parts else collect(eligibility)
 
 
 @step(

@@ -41,9 +41,8 @@ def test_it_opens_whole_and_its_rounds_still_count(upgraded):
 def test_it_survives_a_kill_and_a_host_that_makes_everything_a_table(upgraded):
     install_in_host(upgraded, models={"+materialized": "table"})
     with upgraded.start(LOG, "killed", options=["--debug"]) as run:
-        next(
-            line for line in run.stdout if "issue_number is null or" in line
-        )  # Rows are half moved.
+        # Rows are half moved.
+        next(line for line in run.stdout if "as withdrawn_in_copy" in line)
         run.kill()
     assert_whole(upgraded)
 

@@ -73,7 +73,8 @@ def arm_probabilities(
 def never_zero(treated: Floats, given: Integers) -> Floats:
     """With control's chance first. The arm that was given had some chance."""
     is_given = given[:, None] == np.arange(1, treated.shape[1] + 1)
-    return with_control_chance(np.where(is_given & (treated < 1e-9), 1 / _COUNTED_REPLAYS, treated))
+    treated = np.where(is_given & (treated < 1e-9), 1 / _COUNTED_REPLAYS, treated)
+    return with_control_chance(treated.clip(min=0))
 
 
 def at_prices(policy: Policy, offers: Offers, prices: Prices, served: Floats | float) -> Floats:

@@ -25,6 +25,7 @@ def build_on_cluster(dataset: Dataset, data: Path) -> pd.Series:
         for name, path in dataset.write(data).items():
             project.session.read.parquet(path).write.saveAsTable(f"raw.{name}")
             project.inputs[name] = f"raw.{name}"
+        project.session.stop()
         measured = builds.build(project, dataset)
         peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{driver.pid}/status").read_text())
         measured["peak memory of Spark's driver, MB"] = int(peak[0]) / 2**10

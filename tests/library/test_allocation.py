@@ -1,4 +1,5 @@
 from decimal import Decimal
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, sparse
 
+from churn_bandit.decide import allocation
 from churn_bandit.decide.allocation import Limits, allocate, of_arm
 
 
@@ -66,3 +68,13 @@ def test_the_price_is_what_more_budget_would_earn():
     less, more = (Limits(budget, np.full(2, np.inf)) for budget in (1000, 1010))
     earned = (bound(value, cost, more) - bound(value, cost, less)) / 10
     assert allocate(value, cost, less).prices.budget == pytest.approx(earned, rel=0.02)
+
+
+def test_a_few_places_on_the_best_offers_do_not_send_everyone_to_the_solver():
+    rng, shape = np.random.default_rng(0), (20_000, 10)
+    value = rng.lognormal(size=(shape[0], 1)) * rng.normal(np.linspace(1, 4, 10), 0.5, shape)
+    limits = Limits(np.inf, np.r_[[np.inf] * 4, 200, 50, 20, 10, 5, 3])
+    with patch.object(allocation, "solve", wraps=allocation.solve) as solve:
+        arm = allocate(value, np.ones(shape), limits).arm
+    assert np.bincount(arm)[5:].tolist() == limits.capacity[4:].tolist()
+    assert max(len(call.args[0]) for call in solve.call_args_list) < shape[0] / 3

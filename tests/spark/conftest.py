@@ -1,4 +1,5 @@
 import pytest
+from dbt.adapters.churn_spark.session import ChurnSparkCredentials, start_afresh
 
 from tests.spark.harness import SparkProject, running_server
 
@@ -7,9 +8,13 @@ from tests.spark.harness import SparkProject, running_server
 def address():
     with running_server() as (address, _):
         yield address
+        # At exit, a session that is still open would wait for its server for ten minutes.
+        start_afresh(ChurnSparkCredentials(schema="main", remote=address))
 
 
 @pytest.fixture
 def spark(tmp_path, address):
     (folder := tmp_path / "spark").mkdir()
-    return SparkProject(folder, address)
+    project = SparkProject(folder, address)
+    yield project
+    project.session.stop()

@@ -133,23 +133,33 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     size = int(8 * np.sqrt(len(value)))
     while size < len(value):
         surplus = with_control(prices.surplus(value, cost))
-        arm = surplus.argmax(axis=1)
-        top_two = np.partition(surplus, -2, axis=1)[:, -2:]
-        close = np.sort(np.argpartition(top_two[:, 1] - top_two[:, 0], size)[:size])
+        arm, close = surplus.argmax(axis=1), _undecided(surplus, limits.capacity, size)
         arm[close] = 0
         left = limits.after(arm, cost)
         size *= 2
         if not left.is_respected:
             continue
         solved = solve(value[close], cost[close], left)
-        surplus = solved.prices.surplus(value, cost)
+        prices = solved.prices
+        surplus = prices.surplus(value, cost)
         regret = with_control(surplus).max(axis=1) - of_arm(surplus, arm)
         regret[close] = 0
         arm[close] = solved.arm
         # The settled customers' regret at the new prices bounds the distance from the optimum.
         if regret.sum() <= 1e-6 * of_arm(value, arm).sum():
-            return Allocation(arm, solved.prices)
+            return Allocation(arm, prices)
     return solve(value, cost, limits)
+
+
+def _undecided(surplus: Floats, capacity: Floats, size: int) -> Integers:
+    """Those nearest a tie, and the keenest for a treatment with too few places to sample."""
+    second, best = np.partition(surplus, -2, axis=1)[:, -2:].T
+    close, reach = [np.argpartition(best - second, size)[:size]], size // (2 * len(capacity))
+    for treatment in np.flatnonzero(capacity < reach):
+        own = surplus[:, treatment + 1]
+        keenest_first = np.argsort(np.where(own == best, second, best) - own, kind="stable")
+        close.append(keenest_first[: 2 * reach])
+    return np.unique(np.concatenate(close))
 
 
 def solve(

@@ -132,7 +132,7 @@ def _estimate(decisions: Decisions, seed: int) -> Floats:
             learning_rate=0.15,
             max_leaf_nodes=4,
         )
-        held_out = matrix[folds == fold]
+        held_out = np.asfortranarray(matrix[folds == fold])
         return np.stack([model.predict_proba(held_out) for model in (linear, trees)])
 
     predictions = np.empty((2, len(decisions), len(modelled)))

@@ -131,7 +131,7 @@ class Trees:
     def log_odds(self, matrix: Floats, eras: Floats) -> Floats:
         """Row by arm."""
         log_odds = np.zeros((len(matrix), self.arms))
-        inputs = np.column_stack([_with_rules(matrix, self.rules), eras, log_odds])
+        inputs = np.asfortranarray(np.hstack([_with_rules(matrix, self.rules), eras, log_odds]))
         for arm, received in enumerate(np.eye(self.arms)):
             inputs[:, -self.arms :] = received
             log_odds[:, arm] = self.model.decision_function(inputs)

@@ -38,13 +38,13 @@
 {% endmacro %}
 
 
-{% macro churn_file_to_load(input, for_deciding=false) %}
+{% macro churn_file_to_load(input, for_deciding=false, version=none) %}
     {% set source, table = churn_file_request(input, for_deciding), churn_file_table(input) %}
     {{ return({
         'source': source,
         'schema': table.without_identifier().render(),
         'table': table.render(),
-        'stamp': local_md5(tojson(source) ~ churn_file_version(source.path)),
+        'stamp': local_md5(tojson(source) ~ (version or churn_file_version(source.path))),
     }) }}
 {% endmacro %}
 
@@ -69,11 +69,11 @@
 
 
 {% macro churn_is_file_loaded(input) %}
-    {% set table = churn_file_table(input) %}
+    {% set table, version = churn_file_table(input), churn_file_version(churn_inputs()[input]) %}
     {{ return(run_query(
         'select 1 from duckdb_tables() where lower(schema_name) = lower(' ~ churn_text(table.schema) ~ ') and table_name = '
-        ~ churn_text(table.identifier) ~ ' and comment in (' ~ churn_text(churn_file_to_load(input).stamp) ~ ', '
-        ~ churn_text(churn_file_to_load(input, for_deciding='churn_decide' in model.tags).stamp) ~ ')'
+        ~ churn_text(table.identifier) ~ ' and comment in (' ~ churn_text(churn_file_to_load(input, false, version).stamp) ~ ', '
+        ~ churn_text(churn_file_to_load(input, 'churn_decide' in model.tags, version).stamp) ~ ')'
     ).rows | length > 0) }}
 {% endmacro %}
 

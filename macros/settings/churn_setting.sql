@@ -82,6 +82,7 @@
         'spend_rows': 40000,
         'persistence_rows': 100000,
         'round_rows': 50000,
+        'pickup_rows': 100000,
         'season_rows': 8000,
         'later_windows': 12,
         'unsampled_days': 12,

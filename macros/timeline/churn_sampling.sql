@@ -5,10 +5,10 @@
 {%- endmacro %}
 
 
-{% macro churn_risk_sample(rows) %}
+{% macro churn_sample(rows, size) %}
     select *
     from {{ rows }}
-    where {{ churn_is_sampled(rows, '(select ' ~ churn_ratio(churn_limits().risk_rows, 'count(*)') ~ ' from ' ~ rows ~ ')') }}
+    where {{ churn_is_sampled(rows, '(select ' ~ churn_ratio(size, 'count(*)') ~ ' from ' ~ rows ~ ')') }}
 {% endmacro %}
 
 

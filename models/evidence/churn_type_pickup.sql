@@ -12,20 +12,35 @@ scores as (
 
 ),
 
-scored as (
+scores_sample as (
+
+    {{ churn_sample('scores', churn_limits().pickup_rows) }}
+
+),
+
+sampled as (
 
     select
         customer_types.*,
-        'uplift' as ranking,
-        customer_types.persuadable - customer_types.sleeping_dog as score
+        scores_sample.churn_probability
     from customer_types
+    inner join scores_sample on customer_types.customer_id = scores_sample.customer_id
+
+),
+
+scored as (
+
+    select
+        *,
+        'uplift' as ranking,
+        persuadable - sleeping_dog as score
+    from sampled
     union all
     select
-        customer_types.*,
+        *,
         'churn risk' as ranking,
-        scores.churn_probability as score
-    from customer_types
-    inner join scores on customer_types.customer_id = scores.customer_id
+        churn_probability as score
+    from sampled
 
 ),
 

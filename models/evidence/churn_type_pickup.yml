@@ -2,7 +2,7 @@ models:
   - name: churn_type_pickup
     description: >
       One row per treatment, ranking, type and decile: how fast a ranking reaches each type among
-      today's customers, by the model's beliefs.
+      today's customers (a sample of 100,000, if there are more), by the model's beliefs.
     config:
       contract: {enforced: true}
     data_tests:

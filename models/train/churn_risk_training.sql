@@ -9,7 +9,7 @@
 
     sampled as (
 
-        {{ churn_risk_sample('labelled') }}
+        {{ churn_sample('labelled', churn_limits().risk_rows) }}
 
     )
 
@@ -82,7 +82,7 @@
             sampled.*,
             outcomes.decision_id,
             outcomes.settled_at
-        from ({{ churn_risk_sample('labelled') }}) as sampled
+        from ({{ churn_sample('labelled', churn_limits().risk_rows) }}) as sampled
         inner join outcomes
             on
                 outcomes.decision_id = {{ churn_decision_id(

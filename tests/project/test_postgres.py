@@ -2,10 +2,13 @@ import datetime as dt
 import json
 import uuid
 from contextlib import closing
+from pathlib import Path
 
+import dbt.adapters
 import pandas as pd
 import pyarrow as pa
 import pytest
+from dbt.adapters import churn_postgres
 from dbt.cli.main import dbtRunner
 
 from churn_bandit.warehouse.postgres import Query, create_table
@@ -127,6 +130,19 @@ def test_the_plain_adapter_is_told_the_one_word_to_change(own_project):
     assert "change type: postgres to type: churn_postgres" in failure.message
     outcome = own_project("", f"--project-dir={ROOT}", "--select=churn_risk_fit", type="postgres")
     assert "type: churn_postgres" in outcome.result.results[0].message
+
+
+def test_another_warehouse_is_refused_by_the_first_model(own_project, tmp_path, monkeypatch):
+    """Built on dbt-postgres, as Redshift is."""
+    ours = Path(churn_postgres.__file__).parent
+    (other := tmp_path / "adapters/other").mkdir(parents=True)
+    for name in ("__init__.py", "__version__.py", "dbt_project.yml"):
+        text = (ours / name).read_text().replace("Churn_Postgres", "Other")
+        (other / name).write_text(text.replace("churn_postgres", "other"))
+    monkeypatch.setattr(dbt.adapters, "__path__", [*dbt.adapters.__path__, str(other.parent)])
+    outcome = own_project("return None", f"--project-dir={ROOT}", type="other")
+    [failure] = [result for result in outcome.result.results if result.status != "skipped"]
+    assert "churn_bandit does not run on other" in failure.message
 
 
 def test_a_python_model_does_not_idle_in_a_transaction(postgres, own_project):

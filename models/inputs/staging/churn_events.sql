@@ -77,7 +77,7 @@ events as {{ churn_inlined() }} (
             and coalesce(staged.event_type, '') = reloaded.type_key
     where
         staged.event_id is null
-        and reloaded.loads is null
+        and reloaded.customer_id is null
         -- The same event may have come once with its id and once without.
         and not exists (
             select 1 from keyed_events as keyed

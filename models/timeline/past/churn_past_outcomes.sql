@@ -1,4 +1,4 @@
-with points as (
+with points as {{ churn_inlined() }} (
 
     select * from {{ ref('churn_bandit', 'churn_past_points') }}
 
@@ -12,7 +12,7 @@ observations as (
 
 {% for purpose in ['snapshot', 'campaign'] %}
     -- A definition tells its rows apart by customer and date, so it takes one purpose at a time.
-    {{ purpose }}_windows as (
+    {{ purpose }}_windows as {{ churn_inlined() }} (
 
         select * from points
         where purpose = '{{ purpose }}' and is_closed and window_end is not null

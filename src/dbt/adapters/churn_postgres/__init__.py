@@ -11,6 +11,13 @@ from dbt.adapters.contracts.connection import Connection
 from dbt.adapters.postgres import PostgresAdapter, PostgresConnectionManager, PostgresCredentials
 
 TYPE = "churn_postgres"
+# Compiling our long expressions takes longer than it saves, and in the default 4 MB most of our
+# joins and sorts go to disk.
+_PLANNER_SETTINGS = """
+    set jit = off;
+    select set_config('work_mem', '32MB', false)
+    from pg_settings where name = 'work_mem' and source = 'default'
+"""
 
 
 @dataclass
@@ -30,7 +37,8 @@ class ChurnPostgresConnectionManager(PostgresConnectionManager):
         was_open = connection.state == "open"
         super().open(connection)
         if _is_ours(connection) and not was_open:
-            connection.handle.commit()  # Keeps the profile's role.
+            connection.handle.cursor().execute(_PLANNER_SETTINGS)
+            connection.handle.commit()  # Keeps them, and the profile's role.
             connection.handle.set_session(isolation_level="READ COMMITTED", autocommit=False)
         return connection
 

@@ -89,3 +89,16 @@
 {% macro spark__churn_refresh_copy(log) %}
     {% do adapter.show_as_view(log.public_copy.schema, log.public_copy.identifier, 'select * from ' ~ log.ledger.schema ~ '.' ~ log.ledger.identifier) %}
 {% endmacro %}
+
+
+{% macro churn_clash_remedy() %}
+    {{ return(adapter.dispatch('churn_clash_remedy', 'churn_bandit')()) }}
+{% endmacro %}
+
+{% macro default__churn_clash_remedy() %}
+    {{ return('rename whichever table is wrong, and it is rebuilt from the other.') }}
+{% endmacro %}
+
+{% macro spark__churn_clash_remedy() %}
+    {{ return('rename it, or to carry on from it instead, copy it to a new schema and name that in churn_log_schema.') }}
+{% endmacro %}

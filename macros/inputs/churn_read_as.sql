@@ -62,15 +62,16 @@
     {% else %}
         {% set leap_day = '(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)[-/]0?2[-/]29' %}
         {% set day = '^(\\d{4}[-/]((0?[1-9]|1[0-2])[-/](0?[1-9]|1\\d|2[0-8])|(0?[13-9]|1[0-2])[-/](29|30)|(0?[13578]|1[02])[-/]31)|' ~ leap_day ~ ')' %}
-        {% set time = '[ T](([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?)' %}
-        {% set dashed = 'replace(' ~ text ~ ", '/', '-')" %}
-        {% set with_seconds = churn_replace_matches(churn_replace_matches(dashed, ' ([+-])', '$1'), '([ T]\\d+:\\d\\d)([^:])', '$1:00$2') %}
+        {% set time = '[ T](([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?|24:00:00)' %}
+        {# Spark cannot cast the midnight that ends a day. #}
+        {% set dashed = 'replace(replace(' ~ text ~ ", '/', '-'), '24:00:00', '00:00:00')" %}
+        {% set day_end = ' + case when ' ~ text ~ " like '%24:00:00%' then interval '24 hour' else interval '0 hour' end" %}
+        {% set with_offset = churn_replace_matches(churn_replace_matches(dashed, '(Z|UTC)$', '+00'), ' ([+-])', '$1') %}
+        {% set with_seconds = churn_replace_matches(with_offset, '([ T]\\d+:\\d\\d)([^:])', '$1:00$2') %}
         cast(case
-            when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ dashed }} as timestamp)
-            when {{ churn_matches(text, day ~ '[ T]24:00:00$') }}
-                then cast(replace({{ dashed }}, '24:00:00', '00:00:00') as timestamp) + interval '1 day'
+            when {{ churn_matches(text, day ~ '(' ~ time ~ ')?$') }} then cast({{ dashed }} as timestamp){{ day_end }}
             when {{ churn_matches(text, day ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)$') }}
-                then {{ churn_local_time('cast(' ~ with_seconds ~ ' as ' ~ churn_type('timestamp with time zone') ~ ')') }}
+                then {{ churn_local_time('cast(' ~ with_seconds ~ ' as ' ~ churn_type('timestamp with time zone') ~ ')' ~ day_end) }}
         end as {{ sql_type }})
     {% endif %}
 {% endmacro %}

@@ -14,7 +14,7 @@
         {% set clash = run_query(churn_clashing_round(churn_in_current_format(log.public_copy), log.ledger)).rows[0][0] %}
         {% if clash %}
             {{ churn_fail(log.public_copy ~ ' has rows for the round of ' ~ clash ~ ' that do not fit that round in '
-                ~ log.ledger ~ ', so nothing was changed: rename whichever table is wrong, and it is rebuilt from the other.') }}
+                ~ log.ledger.identifier ~ ', so nothing was changed: ' ~ churn_clash_remedy()) }}
         {% endif %}
         {{ churn_insert(log.ledger, churn_log_columns(), churn_rows_only_in_copy(log.public_copy, log.ledger)) }}
         {% for date, number, moment in run_query(churn_withdrawals(log.public_copy)).rows %}

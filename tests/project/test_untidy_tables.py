@@ -4,6 +4,7 @@ import pytest
 
 from churn_bandit.stats.encoding import Encoder
 from tests.harness import assert_same
+from tests.moments import assert_reads_moments
 from tests.samples import FEATURES, campaign, log_inputs
 
 TRAINING = "+churn_uplift_training +churn_features +churn_data_quality"
@@ -162,3 +163,7 @@ def test_a_level_that_singles_out_one_customer_is_never_named():
     rows = pd.DataFrame({"email": ["ann@example.com"] * 40 + ["unknown"] * 40 + ["none"] * 40})
     customers = [0] * 40 + list(range(1, 81))
     assert Encoder.fit(rows, customers).names == ["email is none", "email is unknown"]
+
+
+def test_moments_as_text(warehouse):
+    assert_reads_moments(warehouse)

@@ -8,8 +8,9 @@ import pytest
 from churn_bandit.report.page import render
 from churn_bandit.simulation.telecom import END_REASONS, simulate_telecom
 from churn_bandit.warehouse.spark import Frame
-from tests.harness import assert_same
+from tests.harness import RunFailed, assert_same
 from tests.host import install_in_host
+from tests.moments import assert_reads_moments
 from tests.rounds import DECIDE, LOG, SEND_LIST, contacts_for, treated
 from tests.samples import CATALOGUE, FEATURES, campaign, log_inputs
 
@@ -53,7 +54,8 @@ def test_rounds_from_a_log_as_a_package(spark, project):
     for name in ("contacts", "treatments"):
         inputs[name] = inputs[name].replace({"treatment": {"email": ODD_NAME}})
     project.load(**inputs).run(**APRIL)
-    install_in_host(spark).load(**inputs).dbt("run", **APRIL)
+    hooks = {"+post-hook": {"sql": "select 1", "transaction": False}}
+    install_in_host(spark, models=hooks).load(**inputs).dbt("run", **APRIL)
     assert_same_tables(spark, project, [*TIMELINE, "churn_rates"])
     assert_same_round(spark, project)
     assert "Retention plan" in render(spark.report_tables(**APRIL))
@@ -84,9 +86,21 @@ def test_rounds_from_a_log_as_a_package(spark, project):
         warehouse.load(contacts=contacts).dbt("run", "-s", "+churn_provisional_results", **MAY)
     assert_same_tables(spark, project, ["churn_round_delivery", "churn_provisional_results"])
 
+    spark.execute(
+        f"create schema anew; create table anew.{LOG} as "
+        f"select * except (issued_at), issued_at + interval 1 hour as issued_at from {LOG}"
+    )
     spark.operation("churn_withdraw_round", {"reference_date": "2025-04-01"}, **APRIL)
     assert spark.table(LOG)["withdrawn_at"].notna().all()
     assert spark.table(SEND_LIST).empty
+
+    # A backup that clashes with the ledger is refused, and the remedy works.
+    spark.execute(f"drop view {LOG}; create table {LOG} as select * from anew.{LOG}")
+    again = ("churn_withdraw_round", {"reference_date": "2025-04-01"})
+    with pytest.raises(RunFailed, match="name that in churn_log_schema"):
+        spark.operation(*again, **APRIL)
+    spark.operation(*again, log_schema="anew", **APRIL)
+    assert spark.table("anew.churn_bandit_ledger")["withdrawn_at"].count() == len(preview)
 
 
 def test_subscriptions_and_untidy_values(spark, project):
@@ -110,6 +124,10 @@ def test_subscriptions_and_untidy_values(spark, project):
     assert_same_tables(spark, project, ["churn_targets"])
 
 
+def test_moments_as_text(spark):
+    assert_reads_moments(spark)
+
+
 def test_a_large_round_is_never_collected(spark, project, monkeypatch):
     collected, collect = [], Frame.to_arrow_table
 
@@ -119,9 +137,11 @@ def test_a_large_round_is_never_collected(spark, project, monkeypatch):
 
     monkeypatch.setattr(Frame, "to_arrow_table", spy)
     candidates = campaign(80_000, seed=1)[["customer_id", *FEATURES]]
-    settings = {"feature_columns": FEATURES, "default_value": 100, "budget": 5000}
+    dotted = {name: f"plan.{name}" for name in FEATURES}
+    past, candidates = (rows.rename(columns=dotted) for rows in (campaign(), candidates))
+    settings = {"feature_columns": list(dotted.values()), "default_value": 100, "budget": 5000}
     for warehouse in (spark, project):
-        warehouse.load(observations=campaign(), candidates=candidates, treatments=CATALOGUE[:1])
+        warehouse.load(observations=past, candidates=candidates, treatments=CATALOGUE[:1])
         warehouse.dbt("run", "-s", "+churn_assignments", **settings)
     assert 40_000 < max(collected) < 55_000
     assert_same_round(spark, project)

@@ -37,7 +37,14 @@ class Frame:
         return self.rows.toArrow()
 
     def map_partitions(self, work: Callable[[Batches], Batches], schema: pa.Schema) -> "Frame":
-        return Frame(self.rows.mapInArrow(work, from_arrow_schema(schema)))
+        # mapInArrow would take a dot in a feature's name for a nested field.
+        names = self.rows.columns
+        numbered = self.rows.toDF(*(f"column_{number}" for number in range(len(names))))
+
+        def named(batches: Batches) -> Batches:
+            return work(batch.rename_columns(names) for batch in batches)
+
+        return Frame(numbered.mapInArrow(named, from_arrow_schema(schema)))
 
     def summarise_partitions(self, work: Callable[[Batches], Iterable[Result]]) -> list[Result]:
         """The pickles come straight from this job's own executors, and are never stored."""

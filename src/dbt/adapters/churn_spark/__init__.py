@@ -71,6 +71,11 @@ class Churn_SparkAdapter(SparkAdapter):
     def _table(self, schema: str, name: str) -> Published:
         return Published(self._session, schema.lower(), name.lower())
 
+    def execute(self, sql: str, *arguments: Any, **options: Any) -> Any:
+        """dbt sends a commit before a hook with `transaction: false`, and Spark has none."""
+        sql = "select 1" if sql.strip() == "commit;" else sql
+        return super().execute(sql, *arguments, **options)
+
     def post_model_hook(self, config: Any, context: Any) -> None:
         _watched.numbers.clear()
 

@@ -7,7 +7,7 @@ churn_bandit:
       threads: 4
       settings:
         # DuckDB spills to disk beyond this. Left to itself it takes 80% of the machine's memory.
-        memory_limit: "{{ env_var('CHURN_DUCKDB_MEMORY', '1800MB') }}"
+        memory_limit: "{{ env_var('CHURN_DUCKDB_MEMORY', '1500MB') }}"
     postgres:
       type: churn_postgres
       host: "{{ env_var('PGHOST', 'localhost') }}"

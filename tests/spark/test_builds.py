@@ -27,7 +27,7 @@ def assert_same_tables(spark, duckdb, names):
         expected = duckdb.table(name)
         assert len(expected)
         numbers = dict.fromkeys(expected.select_dtypes("number"), float)
-        kinds = dict.fromkeys(expected.select_dtypes(object), "str") | numbers
+        kinds = dict.fromkeys(expected.select_dtypes([object, "str"]), "str") | numbers
         assert_same(spark.table(name).astype(kinds), expected.astype(kinds), rtol=1e-9)
 
 
@@ -137,9 +137,10 @@ def test_a_large_round_is_never_collected(spark, project, monkeypatch):
 
     monkeypatch.setattr(Frame, "to_arrow_table", spy)
     candidates = campaign(80_000, seed=1)[["customer_id", *FEATURES]]
-    dotted = {name: f"plan.{name}" for name in FEATURES}
-    past, candidates = (rows.rename(columns=dotted) for rows in (campaign(), candidates))
-    settings = {"feature_columns": list(dotted.values()), "default_value": 100, "budget": 5000}
+    # Spark stumbles over many columns, and over dots in their names.
+    more = {f"plan.{number}": number for number in range(30)}
+    past, candidates = (rows.assign(**more) for rows in (campaign(), candidates))
+    settings = {"feature_columns": [*FEATURES, *more], "default_value": 100, "budget": 5000}
     for warehouse in (spark, project):
         warehouse.load(observations=past, candidates=candidates, treatments=CATALOGUE[:1])
         warehouse.dbt("run", "-s", "+churn_assignments", **settings)

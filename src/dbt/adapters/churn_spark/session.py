@@ -22,6 +22,8 @@ TYPE = "churn_spark"
 _REQUIRED = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.session.timeZone": "UTC",
+    # Its time and memory double with each feature of a prepared table.
+    "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
     "spark.sql.connect.serverStacktrace.enabled": "false",
 }

@@ -4,6 +4,7 @@ import functools
 import gc
 import logging
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar, cast, runtime_checkable
@@ -22,6 +23,8 @@ BATCH_ROWS = 50_000
 
 # With dbt and PyMC in one process, the default spends a tenth of a build collecting garbage.
 gc.set_threshold(100_000)
+# A fit takes a gigabyte and every core, so dbt's threads would only add up their memory.
+_one_step_at_a_time = threading.Lock()
 
 Frames = Iterator[pd.DataFrame]
 Batches = Iterable[pa.RecordBatch]
@@ -136,7 +139,7 @@ def step(**columns: pa.DataType) -> Callable[[Step], Callable[..., Any]]:
         @functools.wraps(function)
         def run(settings: Relation, **tables: Relation) -> Any:
             try:
-                with quiet_serial_libraries:
+                with _one_step_at_a_time, quiet_serial_libraries:
                     rows = collect(settings).to_dict("records")  # None under dbt run --empty.
                     made = function(Settings.of(rows[0]), **tables) if rows else []
                     if isinstance(made, Mapped):
@@ -144,6 +147,8 @@ def step(**columns: pa.DataType) -> Callable[[Step], Callable[..., Any]]:
                     return _spooled(_in_arrow(made, schema), schema)
             except ChurnError as error:
                 raise Stopped(error) from None
+            finally:
+                pa.default_memory_pool().release_unused()
 
         return run
 

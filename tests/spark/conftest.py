@@ -1,5 +1,5 @@
 import pytest
-from dbt.adapters.churn_spark.session import ChurnSparkCredentials, start_afresh
+from dbt.adapters.churn_spark.session import ChurnSparkCredentials, close_remote_session
 
 from tests.spark.harness import SparkProject, running_server
 
@@ -9,7 +9,7 @@ def address():
     with running_server() as (address, _):
         yield address
         # At exit, a session that is still open would wait for its server for ten minutes.
-        start_afresh(ChurnSparkCredentials(schema="main", remote=address))
+        close_remote_session(ChurnSparkCredentials(schema="main", remote=address))
 
 
 @pytest.fixture

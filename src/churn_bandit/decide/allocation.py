@@ -85,6 +85,11 @@ def of_arm(by_treatment: Floats, arm: Integers) -> Floats:
     return with_control(by_treatment)[np.arange(len(arm)), arm]
 
 
+def top_two(by_arm: Floats) -> Floats:
+    """Each row's second best entry, and then each row's best."""
+    return np.partition(by_arm, -2, axis=1)[:, -2:].T
+
+
 def within_reach(cost: Floats, limits: Limits) -> Mask:
     return (to_units(cost) <= limits.budget_units) & (limits.capacity >= 1)
 
@@ -140,25 +145,24 @@ def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
         if not left.is_respected:
             continue
         solved = solve(value[close], cost[close], left)
-        prices = solved.prices
-        surplus = prices.surplus(value, cost)
+        surplus = solved.prices.surplus(value, cost)
         regret = with_control(surplus).max(axis=1) - of_arm(surplus, arm)
         regret[close] = 0
         arm[close] = solved.arm
         # The settled customers' regret at the new prices bounds the distance from the optimum.
         if regret.sum() <= 1e-6 * of_arm(value, arm).sum():
-            return Allocation(arm, prices)
+            return Allocation(arm, solved.prices)
     return solve(value, cost, limits)
 
 
 def _undecided(surplus: Floats, capacity: Floats, size: int) -> Integers:
     """Those nearest a tie, and the keenest for a treatment with too few places to sample."""
-    second, best = np.partition(surplus, -2, axis=1)[:, -2:].T
-    close, reach = [np.argpartition(best - second, size)[:size]], size // (2 * len(capacity))
-    for treatment in np.flatnonzero(capacity < reach):
+    second, best = top_two(surplus)
+    close, few = [np.argpartition(best - second, size)[:size]], size // (2 * len(capacity))
+    for treatment in np.flatnonzero(capacity < few):
         own = surplus[:, treatment + 1]
         keenest_first = np.argsort(np.where(own == best, second, best) - own, kind="stable")
-        close.append(keenest_first[: 2 * reach])
+        close.append(keenest_first[: 2 * few])
     return np.unique(np.concatenate(close))
 
 

@@ -18,6 +18,7 @@ from churn_bandit.decide.allocation import (
     of_arm,
     solve,
     to_units,
+    top_two,
     with_control,
 )
 from churn_bandit.stats.arrays import Floats, Integers, Mask
@@ -49,8 +50,8 @@ class Bids:
 
     def lead(self, prices: Prices) -> Floats:
         """By how much each customer's best arm beats their second."""
-        top_two = np.partition(with_control(prices.surplus(self.value, self.cost)), -2)[:, -2:]
-        return np.asarray(top_two[:, 1] - top_two[:, 0])
+        second, best = top_two(with_control(prices.surplus(self.value, self.cost)))
+        return np.asarray(best - second)
 
 
 def usage(arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> Floats:

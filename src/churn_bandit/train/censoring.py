@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from churn_bandit.stats.arrays import Floats, Integers, Keys
+from churn_bandit.stats.arrays import Floats, Integers, Keys, column_major
 from churn_bandit.stats.crossfit import fit_boosting
 
 _STAGES = 4
@@ -35,7 +35,7 @@ def left_alone_weights(history: pd.DataFrame, matrix: Floats, customer: Keys, se
     model = fit_boosting(
         exposures[sample], is_contacted[sample], customer[row][sample], seed, learning_rate=0.2
     )
-    hazard = model.predict_proba(np.asfortranarray(exposures))[:, 1]
+    hazard = model.predict_proba(column_major(exposures))[:, 1]
     log_escape = np.bincount(row, np.log1p(-hazard.clip(max=0.999)), minlength=len(history))
     return np.where(is_left_alone, np.minimum(np.exp(-log_escape), _MAX_WEIGHT), 0.0)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from churn_bandit.stats.arrays import Floats, Integers, Mask
+from churn_bandit.stats.arrays import Floats, Integers, Mask, column_major
 from churn_bandit.stats.crossfit import AdditiveLogistic, assign_folds, fit_boosting
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.decisions import Decisions
@@ -132,7 +132,7 @@ def _estimate(decisions: Decisions, seed: int) -> Floats:
             learning_rate=0.15,
             max_leaf_nodes=4,
         )
-        held_out = np.asfortranarray(matrix[folds == fold])
+        held_out = column_major(matrix[folds == fold])
         return np.stack([model.predict_proba(held_out) for model in (linear, trees)])
 
     predictions = np.empty((2, len(decisions), len(modelled)))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from churn_bandit.stats import splines
-from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.stats.arrays import Floats, Integers, column_major
 from churn_bandit.stats.crossfit import can_bend
 from churn_bandit.train.uplift.learners import Predictions
 from churn_bandit.train.uplift.marginal import Prior
@@ -61,7 +61,7 @@ def with_risk(features: Floats, learnt: Predictions) -> Floats:
     risk = -special.logit(
         learnt.latest_retention.mean(axis=1).clip(_NEAR_CERTAIN, 1 - _NEAR_CERTAIN)
     )
-    return np.asfortranarray(np.column_stack([features, risk]))
+    return column_major(np.column_stack([features, risk]))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import special
 
-from churn_bandit.stats.arrays import Floats, Integers, Mask
+from churn_bandit.stats.arrays import Floats, Integers, Mask, column_major
 from churn_bandit.stats.crossfit import bent, can_bend, fit_boosting, ridge_logistic
 from churn_bandit.stats.hierarchical import HierarchicalLogistic
 from churn_bandit.train.decisions import Decisions
@@ -131,7 +131,7 @@ class Trees:
     def log_odds(self, matrix: Floats, eras: Floats) -> Floats:
         """Row by arm."""
         log_odds = np.zeros((len(matrix), self.arms))
-        inputs = np.asfortranarray(np.hstack([_with_rules(matrix, self.rules), eras, log_odds]))
+        inputs = column_major(np.hstack([_with_rules(matrix, self.rules), eras, log_odds]))
         for arm, received in enumerate(np.eye(self.arms)):
             inputs[:, -self.arms :] = received
             log_odds[:, arm] = self.model.decision_function(inputs)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from churn_bandit.stats.arrays import Floats, Integers
+from churn_bandit.stats.arrays import Floats, Integers, column_major
 from churn_bandit.stats.splines import Spline
 from churn_bandit.train.uplift.pseudo_outcome import PseudoOutcome
 
@@ -135,7 +135,7 @@ class _Search:
         self.dictionary = dictionary
         self.bins = dictionary.bins[pseudo_outcome.rows].T
         self.matrix, self.slope = (
-            np.asfortranarray(matrix[pseudo_outcome.rows]),
+            column_major(matrix[pseudo_outcome.rows]),
             slope[pseudo_outcome.rows],
         )
         self.root = np.sqrt(pseudo_outcome.precision)

@@ -22,8 +22,8 @@ from dbt.adapters.churn_spark.published import STORE_SUFFIX, Overtaken, Publishe
 from dbt.adapters.churn_spark.session import (
     ChurnSparkConnectionManager,
     ChurnSparkCredentials,
+    close_remote_session,
     session_of,
-    start_afresh,
 )
 
 
@@ -59,7 +59,7 @@ class Churn_SparkAdapter(SparkAdapter):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        start_afresh(self.config.credentials)
+        close_remote_session(self.config.credentials)
         _watched.numbers.clear()
         # Every model looks for the log, and a cluster may have hundreds of schemas.
         self._found: dict[tuple[str, ...], list[tuple[str, str]]] = {}

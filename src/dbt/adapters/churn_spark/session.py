@@ -75,7 +75,7 @@ def session_of(credentials: ChurnSparkCredentials) -> SparkSession:
         return _sessions[key]
 
 
-def start_afresh(credentials: ChurnSparkCredentials) -> None:
+def close_remote_session(credentials: ChurnSparkCredentials) -> None:
     """A session remembers each table's files, which others may have replaced since the last run."""
     if credentials.remote and (session := _sessions.pop(credentials.remote, None)):
         session.stop()

@@ -4,7 +4,8 @@ churn_bandit:
     duckdb:
       type: duckdb
       path: "{{ env_var('CHURN_DUCKDB_PATH', 'warehouse.duckdb') }}"
-      threads: 4
+      # One model uses every core. Several large ones at once could run out of their shared memory.
+      threads: 1
       settings:
         # DuckDB spills to disk beyond this. Left to itself it takes 80% of the machine's memory.
         memory_limit: "{{ env_var('CHURN_DUCKDB_MEMORY', '1500MB') }}"

@@ -1,19 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 DATA ?= data
 LOCK := uv pip compile pyproject.toml --extra duckdb --extra postgres --universal --python-version 3.11 --no-annotate --no-header --quiet
 
 define set_up
 @$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 13) else "Python 3.11, 3.12 or 3.13 is needed: run make PYTHON=python3.12")'
-$(PYTHON) -m venv $(1)
-$(1)/bin/pip install --quiet --no-deps --requirement $<
-$(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
-touch $@
+@echo 'Installing into $(1), once: a minute or two.'
+@$(PYTHON) -m venv $(1)
+@$(1)/bin/pip install --quiet --no-deps --requirement $<
+@$(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+@touch $@
 endef
 
-.PHONY: install install-spark run report test test-spark lint lock bench-uplift bench-loop bench-value bench-evidence bench-scale
+.PHONY: install install-spark run year report test test-spark lint lock bench-uplift bench-loop bench-value bench-evidence bench-scale
 
 install: .venv/.installed
 
@@ -28,9 +30,13 @@ install-spark: .venv/.spark-installed
 	touch $@
 
 run: install
-	$(BIN)/dbt build
-	$(BIN)/python -m churn_bandit.report
-	$(BIN)/dbt show --quiet --select churn_top_assignments --limit 10
+	@$(BIN)/python -m demo.progress
+	@$(BIN)/dbt show --quiet --select churn_top_assignments --limit 5
+	@$(BIN)/python -m churn_bandit.report
+	@echo 'Next: make year plays a year of rounds, and docs/tutorial.md starts on your own data.'
+
+year: install
+	@$(BIN)/python -m demo.year
 
 report: install
 	$(BIN)/python -m churn_bandit.report

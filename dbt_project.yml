@@ -65,6 +65,7 @@ models:
       churn_assignment_explanations: {<<: *public, +tags: churn_decide}
       churn_learning_costs: {<<: *public, +tags: churn_decide}
       churn_diagnostics: *uplift
+      churn_alerts: *public
       churn_customer_types: *public
       churn_data_quality: *public
       churn_feature_drift: *public
@@ -73,6 +74,7 @@ models:
       churn_round_forecast: {<<: *public, +tags: churn_decide}
       churn_round_results: *public
       churn_type_pickup: *public
+      churn_verdict: *public
 
 seeds:
   churn_bandit:

@@ -14,6 +14,8 @@ exposures:
     owner: {name: Analytics}
     depends_on:
       - ref('churn_bandit', 'churn_assignments')
+      - ref('churn_bandit', 'churn_verdict')
+      - ref('churn_bandit', 'churn_alerts')
       - ref('churn_bandit', 'churn_scores')
       - ref('churn_bandit', 'churn_policy_values')
       - ref('churn_bandit', 'churn_treatment_effects')

@@ -14,6 +14,7 @@ _PROBE = """
     const page = this.contentDocument;
     document.body.textContent = 'SEEN' + JSON.stringify({{
         text: page.body.innerText,
+        answers_end: page.querySelector('.answers')?.getBoundingClientRect().bottom,
         scripts: page.scripts.length,
         images: page.images.length,
         broken_images: [...page.images].filter(image => !image.naturalWidth).length,

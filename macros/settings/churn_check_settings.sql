@@ -24,7 +24,7 @@
 
 
 {% macro churn_check_issuing() %}
-    {% for name in ['reference_date', 'budget'] if churn_setting(name) is none %}
+    {% for name in ['reference_date', 'budget'] if var('churn_' ~ name, none) is none %}
         {{ churn_fail('churn_issue needs an explicit churn_reference_date and churn_budget, '
             ~ 'so that a retry is not a second round: set churn_' ~ name ~ '.') }}
     {% endfor %}

@@ -24,7 +24,7 @@
         'margin_rate': {'stage': 'score', 'kind': 'number', 'default': 0.3 if churn_is_demo() else none, 'within': [0, 1]},
         'default_value': {'stage': 'score', 'kind': 'number', 'default': none, 'within': [0, none]},
         'annual_discount': {'stage': 'score', 'kind': 'number', 'default': 0.1, 'within': [0, 1]},
-        'budget': {'stage': 'decide', 'kind': 'number', 'default': none, 'within': [0, none]},
+        'budget': {'stage': 'decide', 'kind': 'number', 'default': 5000 if churn_is_demo() else none, 'within': [0, none]},
         'exploration_rate': {'stage': 'decide', 'kind': 'number', 'default': 0.05, 'within': [0, 1]},
         'learning_share': {'stage': 'decide', 'kind': 'number', 'default': 0.1, 'within': [0, 1]},
         'holdout_rate': {'stage': 'decide', 'kind': 'number', 'default': 0.05, 'within': [0, 1]},
@@ -59,7 +59,7 @@
             'events': 'churn_demo_events',
             'products': 'churn_demo_products',
             'contacts': 'churn_demo_contacts',
-            'treatments': 'churn_demo_treatments',
+            'treatments': 'churn_demo_catalogue',
         }) }}
     {% endif %}
     {% set inputs = var('churn_inputs', none) %}

@@ -27,7 +27,7 @@ select
                 when assignments.expected_net_value <= 0 then '; a try, as the effect is uncertain'
                 else ''
             end
-            || coalesce('; segment: ' || posteriors.segment, '') || '.'
+            || coalesce('. Segment: ' || posteriors.segment, '') || '.'
     end as explanation
 from assignments
 left join posteriors

@@ -9,4 +9,5 @@ def model(dbt: Any, session: Any) -> Any:
         fit=dbt.ref("churn_bandit", "churn_risk_fit"),
         history=dbt.ref("churn_bandit", "churn_risk_training"),
         features=dbt.ref("churn_bandit", "churn_current_features"),
+        labels=dbt.ref("churn_bandit", "churn_feature_labels"),
     )

@@ -12,3 +12,7 @@ models:
       - name: stability_index
         description: >
           Population stability index. Under 0.1 is usually read as stable, over 0.25 as shifted.
+      - name: label
+        description: The feature, in plain words.
+      - name: is_expected
+        description: Whether it moves with time or with our own contacts, as tenure does.

@@ -44,3 +44,5 @@ models:
           the rest.
       - name: plan_id
         description: Names the scores, settings and treatments' terms that were graded.
+      - name: treatment
+        description: The one treatment that churn risk, or best single treatment, gives.

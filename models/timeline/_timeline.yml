@@ -18,6 +18,11 @@ models:
     data_tests:
       - churn_grain: {name: churn_current_features_grain, arguments: {columns: [decision_id]}}
 
+  - name: churn_feature_labels
+    description: One row per feature that we define or the user lists, with its name in plain words.
+    data_tests:
+      - churn_grain: {name: churn_feature_labels_grain, arguments: {columns: [feature]}}
+
   - name: churn_contact_decisions
     description: >
       One row per active client and campaign day, contacted or not. Controls are sampled when

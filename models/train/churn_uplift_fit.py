@@ -10,4 +10,5 @@ def model(dbt: Any, session: Any) -> Any:
         history=dbt.ref("churn_bandit", "churn_uplift_training"),
         propensities=dbt.ref("churn_bandit", "churn_propensities"),
         weights=dbt.ref("churn_bandit", "churn_propensity_weights"),
+        labels=dbt.ref("churn_bandit", "churn_feature_labels"),
     )

@@ -6,10 +6,12 @@ import pytest
 
 from benchmarks import evidence
 from churn_bandit.evidence.drift import feature_drift
-from churn_bandit.evidence.effects import average_effect, drivers
+from churn_bandit.evidence.drivers import drivers
+from churn_bandit.evidence.effects import average_effect
 from churn_bandit.evidence.gain_curves import gain_curve
 from churn_bandit.evidence.held_out import measure
 from churn_bandit.stats.intervals import Clusters
+from churn_bandit.stats.labels import Label, Labels
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.propensity import estimate_propensities
 from churn_bandit.train.uplift.pseudo_outcome import WeightedDecisions
@@ -91,14 +93,31 @@ def test_thinning_an_arm_leaves_the_average_effect_as_it_was(is_logged):
     assert effect == pytest.approx(past["true_uplift"].mean(), abs=0.02)
 
 
+def drivers_of(trial, features, labels):
+    rows = trial.assign(observed_uplift=trial["true_uplift"], is_measured=True)
+    rows = rows.assign(is_treated=rows["arm"] == 1, is_control=rows["arm"] == 0)
+    past = Decisions.from_frame(rows, features)
+    return drivers(rows, Clusters(past.customer), past.encoder, past.matrix, labels)
+
+
+def test_a_feature_that_repeats_another_is_not_ranked_and_the_plain_one_is(trial):
+    blurred = trial["fit"] + np.random.default_rng(1).normal(0, 0.3, len(trial))
+    rows = trial.assign(uplift_mean=trial["fit"] + 0.4 * trial["risk"], blurred=blurred)
+
+    def ranked(labels):
+        found = drivers_of(rows, [*FEATURES, "blurred"], labels).dropna(subset="distinct_rank")
+        return found.sort_values("distinct_rank")["feature"].tolist()
+
+    assert ranked(Labels()) == ["fit", "risk"]
+    assert ranked(Labels(fit=Label("fit", "", is_obscure=True))) == ["blurred", "risk"]
+
+
 @pytest.mark.parametrize("share", [0.1, 0.9])
 def test_a_flag_that_drives_the_effect_has_a_gap_however_common_it_is(trial, share):
     flag = 1 * (trial["fit"] > trial["fit"].quantile(1 - share))
-    rows = trial.assign(observed_uplift=trial["true_uplift"], uplift_mean=0.0, is_measured=True)
-    rows = rows.assign(is_treated=rows["arm"] == 1, is_control=rows["arm"] == 0, flag=flag)
-    decisions = Decisions.from_frame(rows, ["flag"])
-    found = drivers(rows, Clusters(decisions.customer), decisions.encoder, decisions.matrix).iloc[0]
-    assert found["high_side"] == "flag above 0"
+    rows = trial.assign(uplift_mean=0.0, flag=flag)
+    found = drivers_of(rows, ["flag"], Labels()).iloc[0]
+    assert found["high_side"] == "flag is yes"
     assert found["effect_gap"] == pytest.approx(
         rows.groupby("flag")["true_uplift"].mean().diff()[1]
     )
@@ -107,5 +126,5 @@ def test_a_flag_that_drives_the_effect_has_a_gap_however_common_it_is(trial, sha
 def test_drift_singles_out_the_feature_that_moved():
     past, present = campaign(), campaign(seed=1)
     encoder = Decisions.from_frame(past, FEATURES).encoder
-    drift = feature_drift(encoder, past, present.assign(fit=present["fit"] + 1))
+    drift = feature_drift(encoder, past, present.assign(fit=present["fit"] + 1), Labels())
     assert drift.loc[drift["stability_index"] > 0.05, "feature"].tolist() == ["fit"]

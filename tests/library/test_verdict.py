@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from churn_bandit.report.verdict import verdict
+from churn_bandit.evidence.verdict import verdict
 
 
 def row(policy, profit, gain, multiple=1.0):
@@ -22,8 +22,8 @@ def row(policy, profit, gain, multiple=1.0):
     ("ours", "risk", "cheaper_risk", "headline"),
     [
         (900, 300, 200, "The plan pays, and beats churn-risk targeting"),
-        (900, 850, 200, "churn-risk targeting does as well"),
-        (900, 300, 850, "churn-risk targeting does as well"),
+        (900, 850, 200, "not yet shown to beat"),
+        (900, 300, 850, "not yet shown to beat"),
         (300, 900, 200, "The plan pays, but churn-risk targeting did better"),
         (50, 900, 200, "inconclusive, and churn-risk targeting did better"),
         (50, 0, 0, "The evidence is inconclusive."),
@@ -32,7 +32,7 @@ def row(policy, profit, gain, multiple=1.0):
     ],
 )
 def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
-    assert headline in verdict(replayed(ours, risk, cheaper_risk)).headline
+    assert headline in verdict(**replayed(ours, risk, cheaper_risk)).reason
 
 
 @pytest.mark.parametrize(
@@ -46,26 +46,26 @@ def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
 )
 def test_real_results_outweigh_a_good_replay(earned, tone, headline):
     results = pd.DataFrame([row("", earned, 0)]).assign(is_total=True, predicted_net_profit=900)
-    said = verdict(replayed(900, 300, 200) | {"round_results": results})
+    said = verdict(**replayed(900, 300, 200) | {"results": results})
     assert said.tone == tone
-    assert said.headline.startswith(headline)
+    assert said.reason.startswith(headline)
 
 
 def test_rounds_that_paid_outweigh_an_unclear_replay_but_do_not_hide_a_losing_one():
     results = pd.DataFrame([row("", 850, 0)]).assign(is_total=True, predicted_net_profit=900)
-    assert "experiment" in verdict(replayed(50, 0, 0)).detail
+    assert "experiment" in verdict(**replayed(50, 0, 0)).advice
     unclear, losing = (
-        verdict(replayed(ours, 0, 0) | {"round_results": results}) for ours in (50, -300)
+        verdict(**replayed(ours, 0, 0) | {"results": results}) for ours in (50, -300)
     )
     assert (unclear.tone, losing.tone) == ("mixed", "poor")
-    assert "experiment" not in unclear.detail
-    assert "loses money" in losing.headline
+    assert "experiment" not in unclear.advice
+    assert "loses money" in losing.reason
 
 
 def test_an_empty_plan_is_not_called_inconclusive():
     tables = replayed(0, 0, 0)
-    tables["policy_values"]["customers_treated"] = 0
-    assert verdict(tables).headline == "The plan contacts nobody."
+    tables["policies"]["customers_treated"] = 0
+    assert verdict(**tables).reason == "No offer is both affordable and worth its cost."
 
 
 def replayed(ours, risk, cheaper_risk):
@@ -75,8 +75,7 @@ def replayed(ours, risk, cheaper_risk):
         row("churn risk", cheaper_risk, 0, multiple=0.5),
     ]
     return {
-        "round_results": pd.DataFrame({"is_total": []}),
-        "policy_values": pd.DataFrame(values),
-        "run": pd.DataFrame({"is_graded": [True]}),
-        "treatment_effects": pd.DataFrame({"effect": [0.1]}),
+        "results": pd.DataFrame({"is_total": []}, dtype=bool),
+        "policies": pd.DataFrame(values),
+        "effects": pd.DataFrame({"effect": [0.1]}),
     }

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("demo")
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("demo"))
-    project.dbt("build", budget=BUDGET)
+    project.dbt("build")
     return project
 
 
@@ -135,9 +135,22 @@ def test_every_model_and_public_column_is_described(demo, nodes):
 def test_the_report_gives_the_plan_and_a_verdict(demo):
     page = render(demo.report_tables())
     treated = demo.table("churn_assignments")["priority"].count()
-    assert f"Contact {treated:,} of" in page
+    assert f"<b>Contact {treated:,}</b> of" in page
     assert "The plan pays" in page
     assert "simulated demo data" in page
+    assert "The window is 4 months" in page
+    assert "The data runs to 2025-12-31" in page
+    assert "needs attention" not in page
+    single = demo.table("churn_policy_values").query("policy == 'best single treatment'")
+    assert f"{single.query('budget_multiple == 1')['treatment'].item()}, to anyone" in page
+
+
+def test_tenure_and_our_own_contacts_drift_as_expected_and_words_are_plain(demo):
+    drifted = demo.table("churn_feature_drift").query("stability_index > 0.25")
+    assert {"tenure_days", "days_since_last_contact"} <= set(drifted["feature"])
+    assert drifted["is_expected"].all()
+    assert not demo.table("churn_uplift_segments")["segment"].str.contains("_").any()
+    assert not demo.table("churn_assignment_explanations")["explanation"].str.contains("_").any()
 
 
 def test_ranking_by_uplift_reaches_persuadables_sooner_than_ranking_by_risk(demo):
@@ -156,7 +169,7 @@ def test_ranking_by_uplift_reaches_persuadables_sooner_than_ranking_by_risk(demo
 
 @pytest.mark.samples
 def test_postgres_gives_the_same_results(demo, postgres):
-    postgres.dbt("build", budget=BUDGET)
+    postgres.dbt("build")
     for name in ("churn_active_clients", "churn_targets", "churn_features"):
         assert_same(postgres.table(name), demo.table(name))
     ours, theirs = (one.table("churn_uplift_posteriors") for one in (postgres, demo))

@@ -97,4 +97,5 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert total["customers_saved_lower"] < sum(true_effects) < total["customers_saved_upper"]
     assert 40 < total["extra_revenue"] / total["customers_saved"] < 4 * 40
     assert all(len(answer) for answer in project.documented_queries())
-    assert "Closed rounds really netted" in render(project.report_tables())
+    page = render(project.report_tables())
+    assert f"<b>{total['net_profit']:,.0f}</b> after costs, measured in 3 closed rounds" in page

@@ -1,10 +1,13 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from churn_bandit.errors import ChurnError
 from churn_bandit.report.page import render
 from tests.browser import look_at
-from tests.samples import FEATURES, campaign
+from tests.harness import RunFailed
+from tests.rounds import APRIL, MARCH, ROUND, SEND_LIST, contacts_for, everyone, small_shop
+from tests.samples import CATALOGUE, FEATURES, campaign
 
 NAME = "<script>document.body.remove()</script> $5 or $10 'off'"
 
@@ -23,9 +26,60 @@ def test_a_useless_campaign_is_inconclusive_and_its_name_stays_text(project):
     for width in (375, 1200):
         seen = look_at(page, project.folder, width)
         assert "The evidence is inconclusive" in seen["text"]
+        assert seen["answers_end"] < 600
         assert NAME in seen["text"]
         assert seen["images"] > 8
         assert [seen[key] for key in ("scripts", "broken_images", "remote", "overflow")] == [0] * 4
+
+
+def test_all_of_ten_offers_are_charted_and_the_dearest_comes_first(project):
+    past, names = campaign(12_000, targeting=0), [f"offer {letter}" for letter in "abcdefghij"]
+    offer = np.random.default_rng(0).choice(names, len(past), p=[0.106] * 9 + [0.046])
+    past["treatment"] = past["treatment"].where(past["treatment"] == "control", offer)
+    costs = pd.DataFrame({"treatment": names, "cost": [90] * 9 + [1]})
+    project.load(observations=past, treatments=costs)
+    page = render(
+        project.run(feature_columns=FEATURES, default_value=100, budget=900).report_tables()
+    )
+    assert "<details open><summary>offer j" in page
+    assert all(f"<summary>{name} " in page for name in names)
+    assert page.count("Chart: Customers saved") == 10
+
+
+def warned(project):
+    outcome = project.dbt("test", "--select", "churn_alerts")
+    return {one.node.name for one in outcome.result.results if one.status == "warn"}
+
+
+def test_a_poor_verdict_and_an_old_fit_each_warn(project):
+    past = campaign(5000, effect=0)
+    project.load(observations=past, treatments=CATALOGUE.head(1))
+    settings = {"feature_columns": FEATURES, "default_value": 100, "budget": 1000}
+    project.run(**settings, reference_date="2025-01-01")
+    assert warned(project) == {"churn_verdict_is_not_poor"}
+    for date, is_old in (("2025-05-01", False), ("2025-05-02", True)):
+        project.dbt("run", "--exclude", "tag:churn_train", **settings, reference_date=date)
+        assert ("churn_fit_is_recent" in warned(project)) == is_old
+    page = render(project.report_tables())
+    assert "The fit was made 121 days before this round" in page
+    assert "<details open><summary>Are the fits sound?" in page
+    with pytest.raises(RunFailed):
+        project.dbt("test", "--select", "churn_alerts", "--warn-error")
+
+
+def test_an_undelivered_round_warns_until_its_contacts_are_loaded(warehouse):
+    project = small_shop(warehouse)
+    project.load(
+        contacts=everyone()
+        .head(1)
+        .assign(treatment="call", contacted_at=pd.Timestamp("2024-01-02"))
+    )
+    issued = project.run(ROUND, issue=True, **MARCH).table(SEND_LIST)
+    project.run(**APRIL)
+    assert warned(project) == {"churn_rounds_were_delivered"}
+    assert "The round of 2025-03-01 issued" in render(project.report_tables())
+    project.load(contacts=contacts_for(issued, "2025-03-02")).run(**APRIL)
+    assert warned(project) == set()
 
 
 def test_the_browser_would_notice_a_fault(tmp_path):

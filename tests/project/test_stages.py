@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from churn_bandit.report.page import render
-from churn_bandit.report.verdict import verdict
 from tests.harness import Project, RunFailed, assert_same
 from tests.rounds import DECIDE, LOG, SEND_LIST, contacts_for, everyone, small_shop, treated
 from tests.samples import CATALOGUE, log_inputs
@@ -102,7 +101,7 @@ def test_no_partial_run_uses_stale_settings(trained):
     )
     assert 50 - 12 < spent <= 50
     trained.run("churn_round_results churn_type_pickup", budget=50, **APRIL)
-    assert verdict(trained.report_tables()).headline == "This plan has not been graded."
+    assert "This plan has not been graded." in render(trained.report_tables())
     trained.load(
         treatments=pd.concat([CATALOGUE, pd.DataFrame({"treatment": ["gift"], "cost": 1})])
     )
@@ -180,7 +179,7 @@ def test_the_report_mixes_in_nothing_from_another_plan(trained):
     issued = trained.run(DECIDE, budget=100, issue=True, **APRIL).table("churn_round_forecast")
     trained.run(f"{DECIDE}+", budget=9000, learning_share=0.02, holdout_rate=0.2, **APRIL)
     assert_same(trained.table("churn_round_forecast"), issued)
-    assert verdict(trained.report_tables()).headline == "This plan has not been graded."
+    assert "This plan has not been graded." in render(trained.report_tables())
 
 
 def test_the_fit_reads_the_weights_table(trained):

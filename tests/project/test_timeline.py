@@ -49,5 +49,5 @@ def test_bare_purchases_give_risk_scores_and_only_the_features_they_can(project)
     }
     assert "everyone is assigned control" in project.log
     page = render(project.report_tables())
-    assert "Contact nobody this round" in page
+    assert "Contact nobody" in page
     assert "No evidence yet" in page

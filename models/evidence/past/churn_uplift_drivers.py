@@ -8,4 +8,5 @@ def model(dbt: Any, session: Any) -> Any:
         settings=dbt.ref("churn_bandit", "churn_train_settings"),
         held_out=dbt.ref("churn_bandit", "churn_held_out"),
         history=dbt.ref("churn_bandit", "churn_uplift_training"),
+        labels=dbt.ref("churn_bandit", "churn_feature_labels"),
     )

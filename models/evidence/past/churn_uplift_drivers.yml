@@ -24,3 +24,9 @@ models:
         description: Lower end of its 90% interval.
       - name: effect_gap_upper
         description: Upper end of its 90% interval.
+      - name: label
+        description: The feature, in plain words.
+      - name: distinct_rank
+        description: >
+          1 to 4 for the features that each add most to those before them, plain ones preferred;
+          null for one that adds little or repeats another.

@@ -14,3 +14,12 @@ models:
       One row per simulated customer and treatment: the true effect at the end of the log.
       For grading only; no model reads it.
     config: *only_in_the_demo
+  - name: churn_demo_clock
+    description: One row, with the day that the simulation is played up to, at most 2027-01-01.
+    config: *only_in_the_demo
+  - name: churn_demo_sends
+    description: One row per contact in the demo's issued rounds. The simulator delivers those of 2026.
+    config: *only_in_the_demo
+  - name: churn_demo_catalogue
+    description: One row per treatment on offer. A gift joins in March 2026.
+    config: *only_in_the_demo

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 
 from churn_bandit.stats.encoding import Encoder
+from churn_bandit.stats.labels import Labels
 
 
-def feature_drift(encoder: Encoder, past: pd.DataFrame, present: pd.DataFrame) -> pd.DataFrame:
+def feature_drift(
+    encoder: Encoder, past: pd.DataFrame, present: pd.DataFrame, labels: Labels
+) -> pd.DataFrame:
     """The population stability index of each feature, over the deciles of the past."""
     rows = []
     for column in encoder.columns:
@@ -17,5 +20,6 @@ def feature_drift(encoder: Encoder, past: pd.DataFrame, present: pd.DataFrame) -
             for side in (before, now)
         ]
         old, new = ((count / count.sum()).clip(min=1e-3) for count in counts)
-        rows.append((column.name, ((new - old) * np.log(new / old)).sum()))
-    return pd.DataFrame(rows, columns=["feature", "stability_index"])
+        index = ((new - old) * np.log(new / old)).sum()
+        rows.append((column.name, index, labels.name(column), labels.of(column).grows))
+    return pd.DataFrame(rows, columns=["feature", "stability_index", "label", "is_expected"])

@@ -18,6 +18,7 @@ from churn_bandit.stats.intervals import Clusters, interval
 from churn_bandit.stats.parallel import in_parallel
 
 OURS, PAST = "churn_bandit", "what was done"
+RISK, SINGLE = "churn risk", "best single treatment"
 BUDGET_MULTIPLES = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0]
 _PRICING_ROWS = 20_000
 _MATCHED_QUANTILES = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98]
@@ -158,8 +159,8 @@ class Replay:
     def graded_weights(self, budget: float) -> dict[str, Floats]:
         plans = {
             OURS: self.ours(budget),
-            "churn risk": self.riskiest_first(budget),
-            "best single treatment": self.single_treatment(budget),
+            RISK: self.riskiest_first(budget),
+            SINGLE: self.single_treatment(budget),
             "random": self.at_random(budget),
             "nothing": np.zeros_like(self.offers.mean),
         }
@@ -192,6 +193,9 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "policy": name,
+                "treatment": replay.treatments.iloc[weights.sum(axis=0).argmax()]
+                if name in (RISK, SINGLE) and weights.any()
+                else None,
                 "budget_multiple": multiple,
                 "budget": multiple * budget,
                 "customers_treated": weights.sum(),

@@ -1,7 +1,7 @@
 """What the Python models in models/evidence call."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
@@ -12,13 +12,16 @@ from churn_bandit.decide.steps import read_round
 from churn_bandit.evidence import effects
 from churn_bandit.evidence.balance import propensity_diagnostics
 from churn_bandit.evidence.drift import feature_drift
+from churn_bandit.evidence.drivers import drivers
 from churn_bandit.evidence.gain_curves import gain_curve
 from churn_bandit.evidence.held_out import hold_out
 from churn_bandit.evidence.policy_values import Replay, policy_values
 from churn_bandit.evidence.realised import realised_results
+from churn_bandit.evidence.verdict import verdict
 from churn_bandit.score.value import lifetime_values
 from churn_bandit.stats import noise
 from churn_bandit.stats.intervals import Clusters
+from churn_bandit.stats.labels import Labels
 from churn_bandit.stats.names import name_key
 from churn_bandit.train import storage
 from churn_bandit.train.leaks import check_against_treatment
@@ -88,11 +91,22 @@ def segment_effects(settings: Settings, held_out: Relation) -> Frames:
         yield effects.segment_effects(rows, clusters).assign(treatment=treatment)
 
 
-@step(treatment=TEXT, feature=TEXT, importance=NUMBER, high_side=TEXT, **intervals("effect_gap"))
-def find_drivers(settings: Settings, held_out: Relation, history: Relation) -> Frames:
+@step(
+    treatment=TEXT,
+    feature=TEXT,
+    importance=NUMBER,
+    high_side=TEXT,
+    **intervals("effect_gap"),
+    label=TEXT,
+    distinct_rank=INTEGER,
+)
+def find_drivers(
+    settings: Settings, held_out: Relation, history: Relation, labels: Relation
+) -> Frames:
+    labelled = Labels.from_frame(collect(labels))
     decisions = to_decisions(collect(history, "decision_id"), settings, ())
     for treatment, rows, clusters in _each_treatment(held_out):
-        found = effects.drivers(rows, clusters, decisions.encoder, decisions.matrix)
+        found = drivers(rows, clusters, decisions.encoder, decisions.matrix, labelled)
         yield found.assign(treatment=treatment)
 
 
@@ -163,15 +177,16 @@ def diagnose_fits(
     yield pd.DataFrame(rows).assign(stage="uplift")
 
 
-@step(feature=TEXT, stability_index=NUMBER)
+@step(feature=TEXT, stability_index=NUMBER, label=TEXT, is_expected=BOOLEAN)
 def measure_drift(
-    settings: Settings, fit: Relation, history: Relation, features: Relation
+    settings: Settings, fit: Relation, history: Relation, features: Relation, labels: Relation
 ) -> Frames:
     def sample(relation: Relation) -> pd.DataFrame:
         """The id is a hash."""
         return collect(relation.order("decision_id").limit(_DRIFT_ROWS))
 
-    yield feature_drift(storage.from_table(collect(fit)).encoder, sample(history), sample(features))
+    encoder, labelled = storage.from_table(collect(fit)).encoder, Labels.from_frame(collect(labels))
+    yield feature_drift(encoder, sample(history), sample(features), labelled)
 
 
 @step(
@@ -180,6 +195,7 @@ def measure_drift(
     **intervals("customers_saved", "net_profit", "our_gain"),
     measured_share=NUMBER,
     plan_id=TEXT,
+    treatment=TEXT,
 )
 def value_policies(
     settings: Settings,
@@ -251,3 +267,10 @@ def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
 def measure_open_rounds(settings: Settings, outcomes: Relation) -> Frames:
     each = partial(summarise, outcomes.filter("not is_closed"), is_grouped=True)
     yield realised_results(each).query("~is_total")
+
+
+@step(**dict.fromkeys(["tone", "answer", "reason", "advice"], TEXT))
+def give_verdict(
+    settings: Settings, policies: Relation, results: Relation, measured: Relation
+) -> Frames:
+    yield pd.DataFrame([asdict(verdict(collect(policies), collect(results), collect(measured)))])

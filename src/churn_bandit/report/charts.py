@@ -5,13 +5,15 @@ import io
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import PercentFormatter
 
 BLUE, ORANGE, GREEN, GREY = "#1d5fa8", "#d9741a", "#2a8a5c", "#8a929c"
 _POLICIES = {
@@ -20,7 +22,9 @@ _POLICIES = {
     "best single treatment": GREEN,
     "random": GREY,
 }
-_TYPES = {"persuadable": BLUE, "sure thing": GREEN, "lost cause": GREY, "sleeping dog": ORANGE}
+DRIFTED = 0.25
+_TOP_SHARE = 0.2
+_WHOLE = "{x:,.0f}"
 _STYLE = {
     "font.size": 10,
     "font.family": "sans-serif",
@@ -40,7 +44,12 @@ class Chart:
     source: str
 
 
-def chart(title: str, draw: Callable[[Axes, pd.DataFrame], None], rows: pd.DataFrame) -> Chart:
+def drawn(
+    title: str, draw: Callable[[Axes, pd.DataFrame], None], rows: pd.DataFrame
+) -> list[Chart]:
+    """One chart, or none without rows."""
+    if rows.empty:
+        return []
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(4.4, 3.4), layout="constrained")
         axes = figure.subplots()
@@ -49,7 +58,8 @@ def chart(title: str, draw: Callable[[Axes, pd.DataFrame], None], rows: pd.DataF
             figure.legend(loc="outside lower center", ncols=2)
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
-    return Chart(title, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode())
+    encoded = base64.b64encode(image.getvalue()).decode()
+    return [Chart(title, f"data:image/svg+xml;base64,{encoded}")]
 
 
 def _numbers(rows: pd.DataFrame, *columns: str) -> np.ndarray:
@@ -78,12 +88,30 @@ def _whiskers(rows: pd.DataFrame, name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _label_rows(axes: Axes, names: pd.Series) -> np.ndarray:
-    lines = 4 if len(names) < 6 else 2 if len(names) < 14 else 1
-    labels = [textwrap.fill(str(name).replace("_", " "), 26, max_lines=lines) for name in names]
+    """The chart grows to fit them."""
+    labels = [textwrap.fill(str(name), 26, max_lines=5) for name in names]
+    lines = max(label.count("\n") + 1 for label in labels)
+    cast(Figure, axes.figure).set_figheight(max(2.6, 1 + len(labels) * (0.12 + 0.15 * lines)))
     places = -np.arange(len(names))
-    axes.set_yticks(places, labels, fontsize=9 if len(names) < 14 else 6)
+    axes.set_yticks(places, labels, fontsize=9)
     axes.set_ylim(-len(names) + 0.5, 0.5)
     axes.axvline(0, color=GREY, linewidth=0.8)
+    return places
+
+
+def _date_axis(axes: Axes, rows: pd.DataFrame) -> pd.Series:
+    locator = AutoDateLocator(minticks=2, maxticks=7)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    return pd.to_datetime(rows["reference_date"])
+
+
+def _estimates(
+    axes: Axes, rows: pd.DataFrame, by: str, name: str, label: str | None = None
+) -> np.ndarray:
+    """A point and its interval for each row, in points."""
+    places, (middle, whiskers) = _label_rows(axes, rows[by]), _whiskers(rows, name)
+    axes.errorbar(100 * middle, places, xerr=100 * whiskers, fmt="o", color=BLUE, label=label)
     return places
 
 
@@ -98,7 +126,7 @@ def profit_by_budget(axes: Axes, values: pd.DataFrame) -> None:
     axes.set(xlabel="budget (dotted: this round)", ylabel="net profit a round")
     axes.locator_params(axis="x", nbins=5)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axis.set_major_formatter(_WHOLE)
 
 
 def gain_curve(axes: Axes, curves: pd.DataFrame) -> None:
@@ -124,39 +152,39 @@ def deciles(axes: Axes, curves: pd.DataFrame) -> None:
     axes.set(xlabel="decile of predicted uplift", ylabel="uplift, points", xticks=range(1, 11))
 
 
-def type_pickup(axes: Axes, pickup: pd.DataFrame) -> None:
-    for (kind, ranking), rows in pickup.sort_values("decile").groupby(["customer_type", "ranking"]):
-        is_uplift = ranking == "uplift"
-        x, y = np.pad(_numbers(rows, "targeted_share", "share_reached"), ((0, 0), (1, 0)))
-        axes.plot(
-            x, y, "-" if is_uplift else ":", color=_TYPES[kind], label=kind if is_uplift else None
-        )
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlabel="customers treated", ylabel="share of the type reached")
+def reached(axes: Axes, pickup: pd.DataFrame) -> None:
+    """The share of one type of customer that is in the top of each ranking."""
+
+    def in_top(rows: pd.DataFrame) -> float:
+        curve = _numbers(rows.sort_values("decile"), "targeted_share", "share_reached")
+        return float(np.interp(_TOP_SHARE, *np.pad(curve, ((0, 0), (1, 0)))))
+
+    shares = pickup.groupby(["treatment", "ranking"]).apply(in_top).unstack()
+    shares = shares.loc[pickup["treatment"].unique()]
+    places = _label_rows(axes, shares.index.to_series())
+    for ranking, colour, shift in (("uplift", BLUE, 0.18), ("churn risk", ORANGE, -0.18)):
+        axes.barh(places + shift, shares[ranking], 0.34, color=colour, label=f"by {ranking}")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set(xlim=(0, 1), xlabel=f"if the top {_TOP_SHARE:.0%} are treated")
 
 
 def effects(axes: Axes, rows: pd.DataFrame) -> None:
-    places = _label_rows(axes, rows["segment" if "segment" in rows else "treatment"])
-    middle, whiskers = _whiskers(rows, "effect")
-    has_naive = "naive_difference" in rows
-    label = "corrected for targeting" if has_naive else None
-    axes.errorbar(100 * middle, places, xerr=100 * whiskers, fmt="o", color=BLUE, label=label)
-    if has_naive:
-        axes.plot(
-            100 * _numbers(rows, "naive_difference")[0],
-            places,
-            "x",
-            color=ORANGE,
-            label="naive difference",
-        )
+    places = _estimates(axes, rows, "treatment", "effect", "corrected for targeting")
+    [naive] = _numbers(rows, "naive_difference")
+    axes.plot(100 * naive, places, "x", color=ORANGE, label="naive difference")
+    axes.set_xlabel("points of retention")
+
+
+def segments(axes: Axes, rows: pd.DataFrame) -> None:
+    rows = rows.sort_values("effect", ascending=False)
+    names = [f"{row.segment} ({row.customer_share:.0%})" for row in rows.itertuples()]
+    _estimates(axes, rows.assign(name=names), "name", "effect")
     axes.set_xlabel("points of retention")
 
 
 def drivers(axes: Axes, rows: pd.DataFrame) -> None:
-    rows = rows.nlargest(6, "importance")
-    axes.barh(_label_rows(axes, rows["feature"]), 100 * rows["importance"], color=BLUE, height=0.6)
-    axes.set_xlabel("points of uplift moved")
+    _estimates(axes, rows.sort_values("distinct_rank"), "high_side", "effect_gap")
+    axes.set_xlabel("points more than for the rest")
 
 
 def calibration(axes: Axes, diagnostics: pd.DataFrame) -> None:
@@ -178,9 +206,7 @@ def overlap(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def balance(axes: Axes, diagnostics: pd.DataFrame) -> None:
-    worst = (
-        diagnostics["value"].abs().groupby([diagnostics["subject"], diagnostics["metric"]]).max()
-    )
+    worst = diagnostics["value"].abs().groupby([diagnostics["label"], diagnostics["metric"]]).max()
     wide = worst.unstack().nlargest(8, "balance_before")
     places = _label_rows(axes, wide.index.to_series())
     axes.plot(wide["balance_before"], places, "x", color=ORANGE, label="before weighting")
@@ -189,25 +215,27 @@ def balance(axes: Axes, diagnostics: pd.DataFrame) -> None:
 
 
 def rounds(axes: Axes, results: pd.DataFrame) -> None:
-    middle, whiskers = _whiskers(results, "net_profit")
-    axes.errorbar(
-        results["reference_date"],
-        middle,
-        whiskers,
-        fmt="o",
-        color=BLUE,
-        label="measured",
-    )
+    dates = _date_axis(axes, results)
+    axes.errorbar(dates, *_whiskers(results, "net_profit"), fmt="o", color=BLUE, label="measured")
     axes.plot(
-        results["reference_date"],
-        results["predicted_net_profit"],
-        "x",
-        color=ORANGE,
-        label="predicted",
+        dates, *_numbers(results, "predicted_net_profit"), "x", color=ORANGE, label="forecast"
     )
     axes.axhline(0, color=GREY, linewidth=0.8)
-    axes.tick_params(axis="x", rotation=45)
+    axes.yaxis.set_major_formatter(_WHOLE)
     axes.set_ylabel("net profit")
+
+
+def mix(axes: Axes, delivery: pd.DataFrame) -> None:
+    issued = delivery.pivot(index="reference_date", columns="treatment", values="issued").fillna(0)
+    dates, below = _date_axis(axes, issued.reset_index()), issued.cumsum(axis=1) - issued
+    days = dates.diff().dt.days.fillna(30).min()
+    for index, (name, counts) in enumerate(issued.items()):
+        hatch = "//" * (index // 10)  # There are ten colours.
+        label = textwrap.shorten(str(name), 24, placeholder="…")
+        axes.bar(dates, counts, 0.8 * days, bottom=below[name], hatch=hatch, label=label)
+    cast(Figure, axes.figure).set_figheight(3.2 + 0.1 * len(issued.columns))
+    axes.yaxis.set_major_formatter(_WHOLE)
+    axes.set_ylabel("customers")
 
 
 def persistence(axes: Axes, windows: pd.DataFrame) -> None:
@@ -225,19 +253,17 @@ def persistence(axes: Axes, windows: pd.DataFrame) -> None:
 
 
 def churn_rate(axes: Axes, rates: pd.DataFrame) -> None:
-    dates = pd.to_datetime(rates["reference_date"])
+    dates = _date_axis(axes, rates)
     middle, whiskers = _whiskers(rates, "churn_rate")
     axes.errorbar(dates, middle, whiskers, fmt="o-", color=BLUE, markersize=3)
     if (rates["deliberate_rate"] < rates["churn_rate"] - 1e-9).any():
         for kind, colour in (("deliberate", ORANGE), ("incidental", GREEN), ("involuntary", GREY)):
             axes.plot(dates, rates[f"{kind}_rate"], color=colour, label=kind)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.tick_params(axis="x", rotation=45)
     axes.set(ylim=(0, None), ylabel="churned in the next window")
 
 
 def drift(axes: Axes, rows: pd.DataFrame) -> None:
-    rows = rows.nlargest(6, "stability_index")
-    axes.barh(_label_rows(axes, rows["feature"]), rows["stability_index"], color=BLUE, height=0.6)
-    axes.axvline(0.25, color=ORANGE, linestyle=":")
+    axes.barh(_label_rows(axes, rows["label"]), rows["stability_index"], color=BLUE, height=0.6)
+    axes.axvline(DRIFTED, color=ORANGE, linestyle=":")
     axes.set_xlabel("stability index")

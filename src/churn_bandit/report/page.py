@@ -1,25 +1,23 @@
-"""Chooses the report's sections and fills its template."""
+"""Fills the report's template."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import datetime
+import json
+from typing import Any
 
 import jinja2
 import pandas as pd
-from matplotlib.axes import Axes
 
 from churn_bandit.report import charts
-from churn_bandit.report.charts import Chart, chart
+from churn_bandit.report.charts import Chart, drawn
+from churn_bandit.report.checks import checks
 from churn_bandit.report.tables import Tables
-from churn_bandit.report.verdict import at_budget, cautions, money, total_of, verdict
 
-_CHARTED_TREATMENTS = 6
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    lead: str
-    charts: list[Chart]
+_NOT_GRADED = {
+    "tone": "mixed",
+    "answer": "Unknown",
+    "reason": "This plan has not been graded.",
+    "advice": "Run dbt build -s tag:churn_decide+ with the vars that made it.",
+}
 
 
 def render(tables: Tables) -> str:
@@ -28,111 +26,115 @@ def render(tables: Tables) -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["money"] = money
-    environment.filters["points"] = lambda share: f"{100 * share:.1f}"
-    plan, forecast = tables["plan"], total_of(tables["round_forecast"])
-    learning = tables["learning_costs"].groupby("purpose")["learning_cost"].sum().to_dict()
-    if forecast is None or not _is_of_plan(forecast, plan):
-        forecast, learning = None, {}  # They are those of an earlier preview.
-    policies = at_budget(tables)
+    environment.filters |= {
+        "money": _money,
+        "points": lambda share: f"{100 * share:z.1f}".replace("-", "\N{MINUS SIGN}"),
+        "counted": lambda count, unit: f"{_money(count)} {unit}{'' if count == 1 else 's'}",
+    }
+    run, values = tables["run"].iloc[0], tables["policy_values"]
+    policies = values[(values["budget_multiple"] == 1) & run["is_graded"]].set_index("policy")
     return environment.get_template("report.html.jinja").render(
-        run=tables["run"].iloc[0],
-        plan=plan.to_dict("records"),
-        total=plan[["customers", "cost", "saved", "net_value"]].sum(),
-        left_alone=tables["left_alone"].to_dict("records"),
-        verdict=verdict(tables),
-        cautions=cautions(tables),
-        policies=policies.sort_values("net_profit", ascending=False)
-        .reset_index()
-        .to_dict("records"),
-        profit_chart=None
-        if policies.empty
-        else chart("Net profit against budget", charts.profit_by_budget, tables["policy_values"]),
-        sections=[section for section in _sections(tables) if section.charts],
-        forecast=None if forecast is None else forecast.dropna().to_dict(),
-        learning=learning,
-        results=tables["round_results"].dropna(subset="net_profit").to_dict("records"),
-        provisional=tables["provisional_results"]
-        .dropna(subset="customers_saved")
-        .to_dict("records"),
-        delivery=tables["round_delivery"].dropna().to_dict("records"),
-        quality=tables["data_quality"].to_dict("records"),
+        run=run,
+        verdict=tables["verdict"].iloc[0] if run["is_graded"] else _NOT_GRADED,
+        **_ages(tables),
+        **_plan(tables),
+        **_rounds(tables),
+        policies=_records(policies.sort_values("net_profit", ascending=False).reset_index()),
+        profit_charts=drawn("Net profit against budget", charts.profit_by_budget, values)
+        if len(policies)
+        else [],
+        **_treatments(tables),
+        checks=checks(tables, policies),
+        delivery=_records(tables["round_delivery"].dropna()),
+        quality=_records(tables["data_quality"]),
     )
 
 
-def _is_of_plan(forecast: pd.Series, plan: pd.DataFrame) -> bool:
-    foreseen = forecast[["customers_treated", "cost", "net_profit"]].astype(float)
-    gaps = foreseen - plan[["customers", "cost", "net_value"]].sum().to_numpy(float)
-    return not (gaps.abs() > 0.01).any()
+def _money(value: float) -> str:
+    return f"{value:,.0f}".replace("-", "\N{MINUS SIGN}") if abs(value) >= 0.5 else "0"
 
 
-def _sections(tables: Tables) -> Iterator[Section]:
-    effects = tables["treatment_effects"].dropna(subset="effect")
-    names = effects.sort_values("treated_decisions", ascending=False)["treatment"].head(
-        _CHARTED_TREATMENTS
-    )
+def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """A null is left out, so that the template can ask whether a figure is defined."""
+    return [row.dropna().to_dict() for _, row in rows.iterrows()]
 
-    def each(
-        title: str, draw: Callable[[Axes, pd.DataFrame], None], rows: pd.DataFrame
-    ) -> list[Chart]:
-        by_name = ((name, rows[rows["treatment"] == name]) for name in sorted(names))
-        return [chart(title.format(name), draw, own) for name, own in by_name if len(own)]
 
-    def one(
-        title: str, draw: Callable[[Axes, pd.DataFrame], None], rows: pd.DataFrame
-    ) -> list[Chart]:
-        return [chart(title, draw, rows)] if len(rows) else []
+def _total(rows: pd.DataFrame) -> dict[str, Any]:
+    return next(iter(_records(rows[rows["is_total"].astype(bool)])), {})
 
-    def measured(prefix: str) -> pd.DataFrame:
-        diagnostics = tables["diagnostics"].dropna(subset="subject")
-        return diagnostics[
-            diagnostics["metric"].str.startswith(prefix) & (diagnostics["stage"] == "propensity")
-        ]
 
-    yield Section(
-        "Does the ranking find the customers who respond?",
-        "Customers saved as more of the list is treated. The higher the blue line, the more it "
-        "pays to rank by uplift. Where it turns down, the treatment drives people away.",
-        each("{}: cumulative gain", charts.gain_curve, tables["gain_curves"])
-        + each("{}: predicted and observed", charts.deciles, tables["gain_curves"]),
+def _ages(tables: Tables) -> dict[str, Any]:
+    run, diagnostics = tables["run"].iloc[0], tables["diagnostics"]
+    until = pd.to_datetime(run["data_until"])
+    return {
+        "settings": json.loads(run["settings"]),
+        "data_age": None if pd.isna(until) else (datetime.date.today() - until.date()).days,
+        "fit_age": diagnostics.loc[diagnostics["metric"] == "fit_age_days", "value"].max(),
+    }
+
+
+def _plan(tables: Tables) -> dict[str, Any]:
+    plan, forecast = tables["plan"], _total(tables["round_forecast"])
+    total = plan[["customers", "cost", "saved", "net_value"]].sum()
+    learning = tables["learning_costs"].groupby("purpose")["learning_cost"].sum().to_dict()
+    pairs = {"customers_treated": "customers", "cost": "cost", "net_profit": "net_value"}
+    if any(abs(forecast[one] - total[own]) > 0.01 for one, own in pairs.items() if one in forecast):
+        forecast, learning = {}, {}  # They are those of an earlier preview.
+    return {
+        "plan": _records(plan),
+        "total": total,
+        "forecast": forecast,
+        "learning": learning,
+        "left_alone": _records(tables["left_alone"]),
+    }
+
+
+def _rounds(tables: Tables) -> dict[str, Any]:
+    results = tables["round_results"].dropna(subset="net_profit")
+    closed = results.dropna(subset="reference_date")
+    effects = tables["treatment_effects"].drop(columns="note").set_index("treatment")
+    return {
+        "earned": _total(results),
+        "closed": _records(closed),
+        "provisional": _records(tables["provisional_results"].dropna(subset="customers_saved")),
+        "has_issued": len(tables["round_delivery"]) > 0,
+        "trials": _records(tables["trials"].join(effects, on="treatment")),
+        "round_charts": drawn("Net profit by round", charts.rounds, closed)
+        + drawn("Treatments by round", charts.mix, tables["round_delivery"]),
+    }
+
+
+def _treatments(tables: Tables) -> dict[str, Any]:
+    """Every treatment with a measured effect, in order of this round's spend."""
+    spend, effects = tables["plan"].set_index("treatment")["cost"], tables["treatment_effects"]
+    effects = effects.assign(spend=effects["treatment"].map(spend).astype(float).fillna(0))
+    effects = effects.sort_values(["spend", "treated_decisions"], ascending=False)
+    measured = effects.dropna(subset="effect")
+    pickup = measured[["treatment"]].merge(tables["type_pickup"])
+
+    def of_type(name: str) -> pd.DataFrame:
+        return pickup[pickup["customer_type"] == name].dropna(subset="share_reached")
+
+    return {
+        "effect_charts": drawn("Average effect", charts.effects, measured)
+        + drawn("Persuadables reached: more is better", charts.reached, of_type("persuadable"))
+        + drawn("Sleeping dogs woken: fewer is better", charts.reached, of_type("sleeping dog")),
+        "treatments": [
+            effect | {"charts": _charts_of(effect["treatment"], tables)}
+            for effect in _records(measured)
+        ],
+        "unmeasured": list(effects.loc[effects["effect"].isna(), "treatment"]),
+    }
+
+
+def _charts_of(treatment: str, tables: Tables) -> list[Chart]:
+    segments, drivers, curves = (
+        tables[name][tables[name]["treatment"] == treatment]
+        for name in ("uplift_segments", "uplift_drivers", "gain_curves")
     )
-    yield Section(
-        "Whom does each ranking reach?",
-        "Persuadables stay only if treated, and sleeping dogs only if left alone; sure things and "
-        "lost causes do the same either way. Solid lines rank by uplift, dotted ones by churn "
-        "risk. No one's type can be observed: these are the model's beliefs, assuming that a "
-        "treatment does not both help and harm customers who look alike.",
-        each("{}", charts.type_pickup, tables["type_pickup"]),
-    )
-    segments = (
-        tables["uplift_segments"].dropna(subset="effect").sort_values("effect", ascending=False)
-    )
-    yield Section(
-        "What does each treatment change, and for whom?",
-        "The naive difference compares the treated with everyone else, and so mostly reflects whom "
-        "past campaigns chose. Segments were found on half the customers and measured on the rest.",
-        one("Average effect", charts.effects, effects)
-        + each("{}: by segment", charts.effects, segments)
-        + each("{}: what moves it", charts.drivers, tables["uplift_drivers"]),
-    )
-    yield Section(
-        "Was past targeting corrected for?",
-        "Points near the diagonal mean that past targeting is well understood. Effects can be "
-        "measured only where both arms had a real chance, and weighting should close the gaps "
-        "between treated and controls.",
-        one("Propensity calibration", charts.calibration, measured("calibration"))
-        + one("Overlap with control", charts.overlap, tables["treatment_effects"])
-        + one("Balance", charts.balance, measured("balance")),
-    )
-    results = tables["round_results"].dropna(subset=["reference_date", "net_profit"])
-    yield Section(
-        "How have things gone so far?",
-        "A round's result appears once its window has closed. A stability index above 0.25 means "
-        "that today's customers differ from those the models learnt from.",
-        one("Results by round", charts.rounds, results.sort_values("reference_date"))
-        + one(
-            "Churn rate", charts.churn_rate, tables["rates"].dropna().sort_values("reference_date")
-        )
-        + one("How long saves lasted", charts.persistence, tables["save_persistence"].dropna())
-        + one("Features that drifted most", charts.drift, tables["feature_drift"]),
+    return (
+        drawn("Effect by segment", charts.segments, segments.dropna(subset="effect"))
+        + drawn("What moves the effect", charts.drivers, drivers.dropna(subset="distinct_rank"))
+        + drawn("Customers saved, down the list", charts.gain_curve, curves)
+        + drawn("Predicted and observed", charts.deciles, curves)
     )

@@ -14,6 +14,7 @@ _WHOLE_TABLES = [
     *("policy_values", "treatment_effects", "gain_curves", "type_pickup", "uplift_segments"),
     *("uplift_drivers", "diagnostics", "round_results", "round_delivery", "rates", "feature_drift"),
     *("round_forecast", "learning_costs", "provisional_results", "save_persistence"),
+    *("verdict", "alerts"),
 ]
 
 

@@ -15,7 +15,7 @@ from scipy import special
 
 from churn_bandit.stats.arrays import Floats
 
-TREATMENTS = ["email", "call", "discount"]
+TREATMENTS = ["email", "call", "discount", "gift"]
 ENGAGED, DRIFTING, GONE = range(3)
 
 # Rates are per month. `price_tier` and `breadth` place a customer's browsing in the catalogue.
@@ -32,9 +32,16 @@ _KINDS = pd.DataFrame(
 )
 # Kind by treatment: the chance that a drifting customer comes back, or that any customer leaves.
 _WIN_BACK = np.array(
-    [[0, 0, 0], [0.6, 0.2, 0.25], [0.05, 0.85, 0.1], [0.1, 0.1, 0.85], [0, 0, 0], [0, 0, 0]]
+    [
+        [0, 0, 0, 0],
+        [0.6, 0.2, 0.25, 0.6],
+        [0.05, 0.85, 0.1, 0.6],
+        [0.1, 0.1, 0.85, 0.6],
+        [0, 0, 0, 0],
+        [0, 0, 0, 0],
+    ]
 )
-_DRIVE_AWAY = np.array([[0, 0, 0]] * 5 + [[0.15, 0.3, 0.1]])
+_DRIVE_AWAY = np.array([[0, 0, 0, 0]] * 5 + [[0.15, 0.3, 0.1, 0.05]])
 _ORDERS_BY_STATE = np.array([1.0, 0.02, 0.0])
 _VIEWS_BY_STATE = np.array([1.0, 0.7, 0.0])
 _LEAVE_WHEN_DRIFTING = 0.2
@@ -101,6 +108,13 @@ class Marketplace:
         luck = self._rng.random(len(who))
         what = np.select([luck < calls, luck < calls + 0.3], ["call", "discount"], "email")
         self.contact(pd.Series(self.customer_ids[who]), pd.Series(what))
+
+    def play_history(self, months: int) -> None:
+        """Trade, with a marketers' campaign every fifth month. They never try the gift."""
+        for month in range(months):
+            if month % 5 == 4:
+                self.run_marketers_campaign()
+            self.play_month()
 
     def truth(self, window_months: int = 4) -> pd.DataFrame:
         """What each treatment would change if given today. For grading only, never for fitting."""
@@ -196,10 +210,7 @@ def _catalogue(rng: np.random.Generator) -> pd.DataFrame:
 
 @lru_cache(maxsize=1)
 def simulate_marketplace(customers: int = 30_000, seed: int = 0, months: int = 24) -> Simulated:
-    """Months of trade with a marketers' campaign every fifth month, and the truth at the end."""
+    """Its history, and the truth at the end."""
     marketplace = Marketplace(customers, seed, arrival_months=months)
-    for month in range(months):
-        if month % 5 == 4:
-            marketplace.run_marketers_campaign()
-        marketplace.play_month()
+    marketplace.play_history(months)
     return marketplace.tables()

@@ -52,16 +52,6 @@ class Curve:
     def __call__(self, values: pd.Series) -> Floats:
         return np.nan_to_num(np.interp(_numbers(values), self.knots, self.scores))
 
-    def describe(self, score: float, is_above: bool) -> str:
-        """One side of a cut on the encoded column, in the feature's own units."""
-        index = max(int(np.searchsorted(self.scores, score, "right")) - 1, 0)
-        below, above = self.knots[index], self.knots[min(index + 1, len(self.knots) - 1)]
-        for digits in range(3 if abs(below) < 1000 else 6, 12):
-            shown = np.format_float_positional(below, digits, fractional=False, trim="-")
-            if float(shown) < above:
-                break
-        return f"{self.name} {'above' if is_above else 'at most'} {shown}"
-
 
 @dataclass(frozen=True)
 class Indicator:
@@ -70,6 +60,7 @@ class Indicator:
     feature: str
     level: str | None
     share: float
+    only_other: str | None = None  # Of a category with two levels.
 
     @property
     def name(self) -> str:
@@ -81,9 +72,6 @@ class Indicator:
         else:
             matches = (_labels(values) == self.level).to_numpy()
         return 2.0 * (matches - self.share)
-
-    def describe(self, score: float, is_above: bool) -> str:
-        return self.name if is_above else self.name.replace(" is ", " is not ", 1)
 
 
 def _labels(values: pd.Series) -> pd.Series:
@@ -125,13 +113,18 @@ def _category_columns(
     feature: str, values: pd.Series, customers: ArrayLike
 ) -> list[Curve | Indicator]:
     counts = _labels(values).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    if len(counts) <= 2:
-        counts = counts.iloc[1:]
     # Levels are named in the report, so one that singles out a few customers must not count.
     holders = pd.Series(np.asarray(customers)).groupby(_labels(values).to_numpy()).nunique()
     is_shared = holders[counts.index] >= MIN_LEVEL_ROWS
-    common = counts[is_shared & (counts >= MIN_LEVEL_SHARE * len(values))].head(MAX_LEVELS)
-    return [Indicator(feature, str(level), rows / len(values)) for level, rows in common.items()]
+    is_common = is_shared & (counts >= MIN_LEVEL_SHARE * len(values))
+    other = None
+    if 0 < len(counts) <= 2:  # The commoner level needs no column.
+        other = str(counts.index[0]) if is_common.iloc[0] else None
+        is_common.iloc[0] = False
+    return [
+        Indicator(feature, str(level), rows / len(values), other)
+        for level, rows in counts[is_common].head(MAX_LEVELS).items()
+    ]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from churn_bandit.stats.encoding import feature_names
+from churn_bandit.stats.labels import Labels
 from churn_bandit.train import storage
 from churn_bandit.train.decisions import Decisions
 from churn_bandit.train.logged import check_logged
@@ -155,7 +156,7 @@ def read_weighted(
 
 @step(**_FIT)
 def train_uplift(
-    settings: Settings, arms: Relation, history: Relation, propensities: Relation, weights: Relation
+    settings: Settings, arms: Relation, history: Relation, labels: Relation, **weights: Relation
 ) -> Frames:
     past = read_history(history)
     is_control = past["treatment"] == settings.control_treatment
@@ -164,8 +165,8 @@ def train_uplift(
         log.info("too few past decisions have a closed window, so there is no uplift to estimate")
         return
     log.info("fitting uplift on %s past decisions", f"{len(past):,}")
-    weighted = read_weighted(past, collect(arms)["treatment"], settings, propensities, weights)
-    fit = fit_uplift(weighted, settings.seed)
+    weighted = read_weighted(past, collect(arms)["treatment"], settings, **weights)
+    fit = fit_uplift(weighted, settings.seed, Labels.from_frame(collect(labels)))
     yield _stored(
         fit, past.assign(weight=weighted.weight), settings, treatments=json.dumps(fit.treatments)
     )

@@ -5,6 +5,11 @@ select
     bool_or(reason = 'pilot') as is_pilot,
     (select bool_or(is_demo) from {{ ref('churn_bandit', 'churn_settings') }}) as is_demo,
     (select sum(churn_probability) from {{ ref('churn_bandit', 'churn_scores') }}) as expected_churners,
+    (select min(settings) from {{ ref('churn_bandit', 'churn_score_settings') }}) as settings,
+    coalesce(
+        (select min(least(data_end, reference_date)) - 1 from {{ ref('churn_bandit', 'churn_run') }} where data_start is not null),
+        (select max(reference_date) from {{ ref('churn_bandit', 'churn_observations') }})
+    ) as data_until,
     exists (
         select 1 from {{ ref('churn_bandit', 'churn_diagnostics') }}
         where metric = 'share_estimated' and value > 0

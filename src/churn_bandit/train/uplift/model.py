@@ -10,6 +10,7 @@ from scipy import special
 
 from churn_bandit.stats.encoding import Encoder
 from churn_bandit.stats.intervals import Z90
+from churn_bandit.stats.labels import Labels
 from churn_bandit.stats.parallel import in_parallel
 from churn_bandit.train.uplift.basis import Rows
 from churn_bandit.train.uplift.breaks import weigh_breaks
@@ -102,12 +103,15 @@ class UpliftFit:
         )
 
 
-def fit_uplift(weighted: WeightedDecisions, seed: int) -> UpliftFit:
+def fit_uplift(weighted: WeightedDecisions, seed: int, labels: Labels | None = None) -> UpliftFit:
     learners, out_of_fold = Learners.fit(weighted, seed)
     decisions, regression = weighted.decisions, Regression(weighted, out_of_fold)
     jobs: list[Callable[[], Any]] = [
         lambda: regression.sample(seed),
-        lambda: (Overlap.fit(weighted, seed), Segments.fit(weighted, out_of_fold, seed)),
+        lambda: (
+            Overlap.fit(weighted, seed),
+            Segments.fit(weighted, out_of_fold, seed, labels or Labels()),
+        ),
     ]
     (posteriors, convergence), (overlap, segments) = in_parallel(lambda job: job(), jobs)
 

@@ -1,0 +1,120 @@
+"""The report's diagnostics. Each stays folded unless it has a warning."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from churn_bandit.report import charts
+from churn_bandit.report.charts import Chart, drawn
+from churn_bandit.report.tables import Tables
+
+_IMBALANCE = 0.15
+_LEAST_MEASURED = 0.8
+_MUCH_LEFT_OUT = 0.01  # Rows, as a share of today's customers.
+
+
+@dataclass(frozen=True)
+class Check:
+    title: str
+    lead: str
+    warnings: list[str]
+    charts: list[Chart]
+    table: str | None = None
+
+
+def checks(tables: Tables, policies: pd.DataFrame) -> list[Check]:
+    """`policies` are those replayed at this round's budget."""
+    found = [_targeting(tables, policies), _fits(tables), _drift(tables), _data(tables)]
+    if len(tables["round_delivery"].dropna()):
+        lead = "A treatment that was hardly delivered is left out of its round's result."
+        warnings = _alerts(tables, "undelivered round")
+        found.append(Check("Were the rounds sent?", lead, warnings, [], "delivery"))
+    return [check for check in found if check.charts or check.table or check.warnings]
+
+
+def _targeting(tables: Tables, policies: pd.DataFrame) -> Check:
+    diagnostics, warnings = tables["diagnostics"], []
+    labels = dict(tables["feature_drift"][["feature", "label"]].to_numpy())
+    calibration = diagnostics[
+        diagnostics["metric"].isin(["calibration_predicted", "calibration_observed"])
+    ]
+    balance = diagnostics[diagnostics["metric"].isin(["balance_before", "balance_after"])]
+    balance = balance.assign(label=[labels.get(name, name) for name in balance["subject"]])
+    uneven = balance[(balance["metric"] == "balance_after") & (balance["value"].abs() > _IMBALANCE)]
+    if len(uneven):
+        warnings.append(
+            f"After weighting, those given {_few(uneven['treatment'])} still differ from controls "
+            f"in {_few(uneven['label'])}, so their effect leans on the model."
+        )
+    if (
+        len(policies)
+        and (share := policies.loc["churn_bandit", "measured_share"]) < _LEAST_MEASURED
+    ):
+        warnings.append(
+            f"For {1 - share:.0%} of the customers to be treated, past campaigns hold no fair "
+            "comparison, so the model's prediction stands in."
+        )
+    return Check(
+        "Was past targeting corrected for?",
+        "Points near the diagonal mean that past targeting is well understood. Effects can be "
+        "measured only where both arms had a real chance, and weighting should close the gaps "
+        "between treated and controls.",
+        warnings,
+        drawn("Who got what, as estimated", charts.calibration, calibration)
+        + drawn("Overlap with control", charts.overlap, tables["treatment_effects"])
+        + drawn("Balance", charts.balance, balance),
+    )
+
+
+def _fits(tables: Tables) -> Check:
+    noted = tables["diagnostics"].dropna(subset="note")
+    notes = pd.Series([f"{note[0].upper()}{note[1:]}." for note in noted["note"]], noted.index)
+    is_remark = noted["metric"] == "is_validated_out_of_time"
+    return Check(
+        "Are the fits sound?",
+        " ".join([*notes[is_remark], "The table churn_diagnostics has every measure."]),
+        [*_alerts(tables, "old fit"), *notes[~is_remark]],
+        drawn("How long saves lasted", charts.persistence, tables["save_persistence"].dropna()),
+    )
+
+
+def _drift(tables: Tables) -> Check:
+    drift = tables["feature_drift"].sort_values("stability_index", ascending=False)
+    drift = drift[~drift["is_expected"].astype(bool)]
+    moved = drift.loc[drift["stability_index"] > charts.DRIFTED, "label"]
+    return Check(
+        "Have the customers changed?",
+        "Past the dotted line, today's customers differ from those that the models learnt from. "
+        "Features that grow with time or with our own contacts, such as tenure, are left out.",
+        [f"Today's customers differ from past ones in {_few(moved)}."] if len(moved) else [],
+        drawn("Features that moved most", charts.drift, drift.head(6))
+        + drawn("Churn rate", charts.churn_rate, tables["rates"].dropna()),
+    )
+
+
+def _data(tables: Tables) -> Check:
+    quality, customers = tables["data_quality"], tables["run"]["customers"].iloc[0]
+    lost = quality[
+        (quality["handling"] == "left out") & (quality["row_count"] > _MUCH_LEFT_OUT * customers)
+    ]
+    return Check(
+        "Was the data clean?",
+        "The table churn_data_quality has an example of each finding."
+        if len(quality)
+        else "No input row was left out or looked odd.",
+        [
+            f"{row.row_count:,.0f} rows of {row.input} were left out: {row.issue}."
+            for row in lost.itertuples()
+        ],
+        [],
+        "quality",
+    )
+
+
+def _alerts(tables: Tables, kind: str) -> list[str]:
+    return list(tables["alerts"].loc[tables["alerts"]["alert"] == kind, "message"])
+
+
+def _few(names: pd.Series) -> str:
+    unique = list(names.unique())
+    return ", ".join(unique[:3]) + (f" and {len(unique) - 3} more" if len(unique) > 3 else "")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from churn_bandit.report.page import render
-from churn_bandit.report.tables import fetch_tables
+from churn_bandit.report.tables import fetch_table, fetch_tables
 from demo.progress import build, dbt
 
 ROUNDS = [f"2026-{month:02d}-01" for month in range(1, 13)]
@@ -16,7 +16,7 @@ TRAINING = ["2026-01-01", "2026-03-01", "2026-07-01", "2026-11-01"]
 TODAY, BUDGET = "2027-01-01", 5000
 WAREHOUSE, REPORT = Path("demo_year.duckdb"), Path("churn_report.html")
 _ROUND = "+churn_issued_assignments +churn_round_forecast"
-_FORECAST = "select * from {{ ref('churn_round_forecast') }} order by treatment"
+_FORECAST = "select * from {{ ref('churn_round_forecast') }} order by is_total, treatment"
 
 
 def options(date: str, is_issued: bool = False) -> list[str]:
@@ -34,12 +34,9 @@ def issue(date: str, manifest: Any, project: Sequence[str]) -> str:
     given = [*project, *options(date, is_issued=True)]
     stored_fit = [] if date in TRAINING else ["--exclude", "tag:churn_train"]
     dbt("run", "--select", _ROUND, *stored_fit, *given, manifest=manifest)
-    [shown] = dbt("show", "--inline", _FORECAST, "--limit=-1", *given, manifest=manifest).results
-    rows = shown.agate_table.rows
-    [total] = [row for row in rows if row["is_total"]]
-    mix = ", ".join(
-        f"{row['customers_treated']} {row['treatment']}" for row in rows if not row["is_total"]
-    )
+    forecast = fetch_table(_FORECAST, given, manifest)
+    total, each = forecast.iloc[-1], forecast.iloc[:-1].itertuples()
+    mix = ", ".join(f"{row.customers_treated:,.0f} {row.treatment}" for row in each)
     trained = "" if stored_fit else "trained"
     return f"{date}  {trained:<7}  {total['cost']:5,.0f}  {total['net_profit']:8,.0f}  {mix}"
 
@@ -61,6 +58,6 @@ if __name__ == "__main__":
     for file in (WAREHOUSE, Path(f"{WAREHOUSE}.wal")):
         file.unlink(missing_ok=True)
     os.environ["CHURN_DUCKDB_PATH"] = str(WAREHOUSE)
-    print(f"Playing a simulated year in {WAREHOUSE}: about five minutes.", flush=True)
+    print(f"Playing a simulated year in {WAREHOUSE}: about seven minutes.", flush=True)
     REPORT.write_text(play(ROUNDS, TODAY), encoding="utf-8")
     print(f"Report: {REPORT.resolve()}")

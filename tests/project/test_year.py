@@ -44,4 +44,4 @@ def test_issued_rounds_earn_what_the_simulator_says_and_a_new_offer_is_learnt(
     assert total["net_profit_lower"] > 0
     assert "measured in 2 closed rounds" in page
     assert "<b>gift</b> got a trial on 2026-03-01" in page
-    assert "On average it changes retention" in page
+    assert "On average it changed retention" in page

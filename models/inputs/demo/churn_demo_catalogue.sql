@@ -7,7 +7,7 @@ from {{ ref('churn_bandit', 'churn_demo_treatments') }}
 union all
 select
     'gift' as treatment,
-    4 as cost,  -- noqa: RF04
+    2 as cost,  -- noqa: RF04
     0 as discount_rate,
     null as capacity
 from {{ ref('churn_bandit', 'churn_demo_clock') }}

@@ -40,8 +40,7 @@ def _targeting(tables: Tables, policies: pd.DataFrame) -> Check:
     ]
     balance = diagnostics[diagnostics["metric"].isin(["balance_before", "balance_after"])]
     balance = balance.assign(label=[labels.get(name, name) for name in balance["subject"]])
-    uneven = balance[(balance["metric"] == "balance_after") & (balance["value"].abs() > _IMBALANCE)]
-    if len(uneven):
+    if len(uneven := _uneven(balance[balance["metric"] == "balance_after"], diagnostics)):
         warnings.append(
             f"After weighting, those given {_few(uneven['treatment'])} still differ from controls "
             f"in {_few(uneven['label'])}, so their effect leans on the model."
@@ -64,6 +63,17 @@ def _targeting(tables: Tables, policies: pd.DataFrame) -> Check:
         + drawn("Overlap with control", charts.overlap, tables["treatment_effects"])
         + drawn("Balance", charts.balance, balance),
     )
+
+
+def _uneven(gaps: pd.DataFrame, diagnostics: pd.DataFrame) -> pd.DataFrame:
+    """Beyond what chance gives a small arm. A lot leaves no other gaps."""
+
+    def of_arm(metric: str) -> pd.Series:
+        by_arm = diagnostics[diagnostics["metric"] == metric].set_index("treatment")["value"]
+        return gaps["treatment"].map(by_arm).astype(float)
+
+    limit = (3 * of_arm("effective_sample_size") ** -0.5).clip(lower=_IMBALANCE)
+    return gaps[(gaps["value"].abs() > limit) & (of_arm("share_estimated") > 0)]
 
 
 def _fits(tables: Tables) -> Check:

@@ -25,23 +25,26 @@ def fetch_tables(dbt_options: list[str]) -> Tables:
     }
     for file in resources.files("churn_bandit.report").joinpath("queries").iterdir():
         queries[file.name.removesuffix(".sql")] = file.read_text()
+    manifest = _dbt(["parse", *dbt_options], None)
+    return {name: fetch_table(query, dbt_options, manifest) for name, query in queries.items()}
 
-    def dbt(*command: str, manifest: Any = None) -> Any:
-        quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
-        options = [*dbt_options, *quiet, "--no-write-json", "--no-populate-cache"]
-        outcome = dbtRunner(manifest).invoke([*command, *options])
-        if not outcome.success:
-            raise ChurnError(
-                f"The report's tables could not be read; run dbt build first. {outcome.exception}"
-            )
-        return outcome.result
 
-    manifest, tables = dbt("parse"), {}
-    for name, query in queries.items():
-        [shown] = dbt("show", "--inline", query, "--limit=-1", manifest=manifest).results
-        rows = [[_plain(value) for value in row] for row in shown.agate_table.rows]
-        tables[name] = pd.DataFrame(rows, columns=shown.agate_table.column_names)
-    return tables
+def fetch_table(query: str, dbt_options: list[str], manifest: Any) -> pd.DataFrame:
+    [shown] = _dbt(["show", "--inline", query, "--limit=-1", *dbt_options], manifest).results
+    rows = [[_plain(value) for value in row] for row in shown.agate_table.rows]
+    return pd.DataFrame(rows, columns=shown.agate_table.column_names)
+
+
+def _dbt(command: list[str], manifest: Any) -> Any:
+    quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
+    outcome = dbtRunner(manifest).invoke(
+        [*command, *quiet, "--no-write-json", "--no-populate-cache"]
+    )
+    if not outcome.success:
+        raise ChurnError(
+            f"The report's tables could not be read; run dbt build first. {outcome.exception}"
+        )
+    return outcome.result
 
 
 def _plain(value: object) -> object:

@@ -31,17 +31,18 @@ _KINDS = pd.DataFrame(
     columns=["type", "kind", "share", "orders", "views", "price_tier", "breadth", "drift"],
 )
 # Kind by treatment: the chance that a drifting customer comes back, or that any customer leaves.
+# The gift is the better offer that the demo has to discover. It alone moves the lost causes.
 _WIN_BACK = np.array(
     [
         [0, 0, 0, 0],
-        [0.6, 0.2, 0.25, 0.6],
-        [0.05, 0.85, 0.1, 0.6],
-        [0.1, 0.1, 0.85, 0.6],
-        [0, 0, 0, 0],
+        [0.6, 0.2, 0.25, 0.8],
+        [0.05, 0.85, 0.1, 0.8],
+        [0.1, 0.1, 0.85, 0.8],
+        [0, 0, 0, 0.8],
         [0, 0, 0, 0],
     ]
 )
-_DRIVE_AWAY = np.array([[0, 0, 0, 0]] * 5 + [[0.15, 0.3, 0.1, 0.05]])
+_DRIVE_AWAY = np.array([[0, 0, 0, 0]] * 5 + [[0.15, 0.3, 0.1, 0]])
 _ORDERS_BY_STATE = np.array([1.0, 0.02, 0.0])
 _VIEWS_BY_STATE = np.array([1.0, 0.7, 0.0])
 _LEAVE_WHEN_DRIFTING = 0.2

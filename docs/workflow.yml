@@ -46,3 +46,7 @@ jobs:
         with:
           name: retention-report
           path: churn_report.html
+
+      - name: Fail on a poor verdict, an undelivered round or an old fit
+        if: github.event_name != 'pull_request'
+        run: dbt test -s churn_alerts --warn-error

@@ -1,4 +1,4 @@
-"""The Bayesian uplift model. docs/method.md gives the reasoning."""
+"""The Bayesian uplift model. docs/estimators.md gives the reasoning."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -153,19 +153,19 @@ def deciles(axes: Axes, curves: pd.DataFrame) -> None:
 
 
 def reached(axes: Axes, pickup: pd.DataFrame) -> None:
-    """The share of one type of customer that is in the top of each ranking."""
+    """How many of one type of customer are in the top of each ranking."""
 
     def in_top(rows: pd.DataFrame) -> float:
-        curve = _numbers(rows.sort_values("decile"), "targeted_share", "share_reached")
-        return float(np.interp(_TOP_SHARE, *np.pad(curve, ((0, 0), (1, 0)))))
+        curve = _numbers(rows.sort_values("decile"), "targeted_share", "of_everyone")
+        return float(np.interp(_TOP_SHARE, *np.pad(curve, ((0, 0), (1, 0)))) / _TOP_SHARE)
 
     shares = pickup.groupby(["treatment", "ranking"]).apply(in_top).unstack()
     shares = shares.loc[pickup["treatment"].unique()]
     places = _label_rows(axes, shares.index.to_series())
     for ranking, colour, shift in (("uplift", BLUE, 0.18), ("churn risk", ORANGE, -0.18)):
-        axes.barh(places + shift, shares[ranking], 0.34, color=colour, label=f"by {ranking}")
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set(xlim=(0, 1), xlabel=f"if the top {_TOP_SHARE:.0%} are treated")
+        axes.barh(places + shift, 100 * shares[ranking], 0.34, color=colour, label=f"by {ranking}")
+    axes.set_xlim(0, max(100 * shares.max(axis=None), 1) * 1.05)
+    axes.set_xlabel(f"per 100 treated, in the top {_TOP_SHARE:.0%}")
 
 
 def effects(axes: Axes, rows: pd.DataFrame) -> None:

@@ -24,12 +24,14 @@ class Check:
 
 def checks(tables: Tables, policies: pd.DataFrame) -> list[Check]:
     """`policies` are those replayed at this round's budget."""
-    found = [_targeting(tables, policies), _fits(tables), _drift(tables), _data(tables)]
+    found = [_fits(tables), _drift(tables), _data(tables)]
+    if len(tables["treatment_effects"]):
+        found.insert(0, _targeting(tables, policies))
     if len(tables["round_delivery"].dropna()):
         lead = "A treatment that was hardly delivered is left out of its round's result."
         warnings = _alerts(tables, "undelivered round")
         found.append(Check("Were the rounds sent?", lead, warnings, [], "delivery"))
-    return [check for check in found if check.charts or check.table or check.warnings]
+    return found
 
 
 def _targeting(tables: Tables, policies: pd.DataFrame) -> Check:

@@ -110,15 +110,17 @@ def _treatments(tables: Tables) -> dict[str, Any]:
     effects = effects.assign(spend=effects["treatment"].map(spend).astype(float).fillna(0))
     effects = effects.sort_values(["spend", "treated_decisions"], ascending=False)
     measured = effects.dropna(subset="effect")
-    pickup = measured[["treatment"]].merge(tables["type_pickup"])
+    pickup = measured[["treatment"]].merge(tables["type_pickup"]).merge(tables["types"])
 
     def of_type(name: str) -> pd.DataFrame:
-        return pickup[pickup["customer_type"] == name].dropna(subset="share_reached")
+        rows = pickup[pickup["customer_type"] == name]
+        reached = rows["share_reached"].astype(float).fillna(0)
+        return rows.assign(of_everyone=reached * rows[name.replace(" ", "_")])
 
     return {
         "effect_charts": drawn("Average effect", charts.effects, measured)
-        + drawn("Persuadables reached: more is better", charts.reached, of_type("persuadable"))
-        + drawn("Sleeping dogs woken: fewer is better", charts.reached, of_type("sleeping dog")),
+        + drawn("Persuadables kept", charts.reached, of_type("persuadable"))
+        + drawn("Sleeping dogs driven away", charts.reached, of_type("sleeping dog")),
         "treatments": [
             effect | {"charts": _charts_of(effect["treatment"], tables)}
             for effect in _records(measured)

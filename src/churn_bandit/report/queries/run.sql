@@ -1,10 +1,15 @@
 select
     min(reference_date) as reference_date,
-    count(*) as customers,
+    count(*) filter (where reason <> 'already churned') as customers,
     bool_or(is_issued) as is_issued,
     bool_or(reason = 'pilot') as is_pilot,
     (select bool_or(is_demo) from {{ ref('churn_bandit', 'churn_settings') }}) as is_demo,
-    (select sum(churn_probability) from {{ ref('churn_bandit', 'churn_scores') }}) as expected_churners,
+    (
+        select coalesce(sum(churn_probability), 0)
+        from {{ ref('churn_bandit', 'churn_scores') }}
+        inner join {{ ref('churn_bandit', 'churn_assignments') }} using (customer_id)
+        where reason <> 'already churned'
+    ) as expected_churners,
     (select min(settings) from {{ ref('churn_bandit', 'churn_score_settings') }}) as settings,
     coalesce(
         (select min(least(data_end, reference_date)) - 1 from {{ ref('churn_bandit', 'churn_run') }} where data_start is not null),

@@ -42,6 +42,8 @@ def test_issued_rounds_earn_what_the_simulator_says_and_a_new_offer_is_learnt(
         saved, abs=total["customers_saved_upper"] - total["customers_saved_lower"]
     )
     assert total["net_profit_lower"] > 0
+    replayed = project.table("churn_policy_values").query("budget_multiple == 1")
+    assert replayed.loc[replayed["policy"] != "what was done", "cost"].max() < 1.1 * year.BUDGET
     assert "measured in 2 closed rounds" in page
     assert "<b>gift</b> got a trial on 2026-03-01" in page
     assert "On average it changed retention" in page

@@ -113,9 +113,13 @@ class Replay:
 
         Each counts by the chance that the effect has not changed since.
         """
-        is_offered = self._past_chance > 0
-        counts = (is_offered | ~is_offered.any(axis=0)) * self.wide("relevance").clip(min=1e-9)
-        return np.asarray(counts / np.average(counts, axis=0, weights=self.weight[:, 0]))
+        return np.asarray(((self._past_chance > 0) * self.wide("relevance")).clip(min=1e-9))
+
+    def _graded(self, plan: Plan) -> Floats:
+        """The weights of a plan's decisions. Each treatment keeps its number of customers."""
+        planned = self.weight * plan
+        reached = planned * self._reach
+        return np.asarray(reached * planned.sum(axis=0) / reached.sum(axis=0).clip(min=1e-300))
 
     def ours(self, budget: float) -> Plan:
         """By the policy that today's round would have under this budget."""
@@ -164,7 +168,7 @@ class Replay:
             "random": self.at_random(budget),
             "nothing": np.zeros_like(self.offers.mean),
         }
-        weights = {name: self.weight * plan * self._reach for name, plan in plans.items()}
+        weights = {name: self._graded(plan) for name, plan in plans.items()}
         return weights | {PAST: self.weight * self._past_chance}
 
 

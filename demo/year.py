@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from churn_bandit.report.page import render
 from churn_bandit.report.tables import fetch_table, fetch_tables
 from demo.progress import build, dbt
@@ -14,15 +16,15 @@ ROUNDS = [f"2026-{month:02d}-01" for month in range(1, 13)]
 # At the start, when the gift joins the catalogue, and then once a window.
 TRAINING = ["2026-01-01", "2026-03-01", "2026-07-01", "2026-11-01"]
 TODAY, BUDGET = "2027-01-01", 5000
-WAREHOUSE, REPORT = Path("demo_year.duckdb"), Path("churn_report.html")
+WAREHOUSE, REPORT = Path("demo_year.duckdb"), Path("demo_year.html")
 _ROUND = "+churn_issued_assignments +churn_round_forecast"
 _FORECAST = "select * from {{ ref('churn_round_forecast') }} order by is_total, treatment"
 
 
 def options(date: str, is_issued: bool = False) -> list[str]:
-    """Whatever inputs dbt_project.yml names, these rounds are the demo's."""
-    variables = {
-        "churn_inputs": None,
+    """Whatever vars dbt_project.yml has, these rounds are the demo's."""
+    own = yaml.safe_load(Path("dbt_project.yml").read_bytes()).get("vars") or {}
+    variables = dict.fromkeys(own.get("churn_bandit", own)) | {
         "churn_reference_date": date,
         "churn_budget": BUDGET,
         "churn_issue": is_issued,

@@ -44,11 +44,11 @@
 {% endmacro %}
 
 
-{% macro churn_places_with_rounds(logs) %}
+{% macro churn_places_with_rounds(logs, is_demo) %}
     {% set probes = [] %}
     {% for place, stored in logs.items() %}
         {% for table in [stored.ledger, stored.public_copy] | select %}
-            {% do probes.append('(select ' ~ churn_text(place) ~ ' from ' ~ table ~ ' where is_demo = ' ~ churn_is_demo() ~ ' limit 1)') %}
+            {% do probes.append('(select ' ~ churn_text(place) ~ ' from ' ~ table ~ ' where is_demo = ' ~ is_demo ~ ' limit 1)') %}
         {% endfor %}
     {% endfor %}
     {{ return(run_query(probes | join(' union ')).columns[0].values() | sort if probes else []) }}
@@ -69,7 +69,7 @@
         {{ return(logs.get(named.place, {})) }}
     {% endif %}
 
-    {% set places = churn_places_with_rounds(logs) %}
+    {% set places = churn_places_with_rounds(logs, churn_is_demo()) %}
     {% set deferred = churn_log_node().get('defer_relation') %}
     {% set deferred_place = churn_log_at(deferred.database, deferred.schema).place if deferred %}
     {% set is_writing = is_writing or churn_setting('issue') %}

@@ -47,6 +47,10 @@
         {% if adapter.quote('')[0] in settings.log_schema | string %}
             {{ churn_fail('churn_log_schema has a quote mark: give the bare name of the schema.') }}
         {% endif %}
+        {% if churn_is_demo() and churn_own_log().place in churn_places_with_rounds(churn_stored_logs(), is_demo=false) %}
+            {{ churn_fail('This schema has real rounds, and the demo would replace their send list and fits: '
+                ~ 'give your churn_inputs, or build the demo in another warehouse.') }}
+        {% endif %}
         {% set history = churn_log_with_history() %}
         {% if history.is_borrowed %}
             {{ log('This schema has no rounds, so the preview follows those in the schema ' ~ history.schema ~ '.', info=true) }}

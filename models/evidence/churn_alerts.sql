@@ -16,7 +16,8 @@ delivery as (
 
     select
         *,
-        max(reference_date) over () as latest_round
+        max(reference_date) over () as latest_round,
+        bool_or(is_carried_out) over (partition by reference_date) as was_any_sent
     from {{ ref('churn_bandit', 'churn_round_delivery') }}
 
 ),
@@ -40,11 +41,14 @@ select
     'undelivered round' as alert,
     'The round of ' || delivery.reference_date || ' issued ' || delivery.treatment || ' to '
     || delivery.issued || ' customers, and contacts shows ' || delivery.delivered
-    || ' delivered. Load the contacts, or withdraw the round.' as message
+    || ' delivered. Load the contacts and score again; or, if nothing was sent, withdraw it.'
+        as message
 from delivery
 cross join run
 where
     not delivery.is_carried_out
+    -- A handful may all be out of reach.
+    and (delivery.issued - delivery.erased >= 20 or not delivery.was_any_sent)
     and delivery.reference_date + {{ days_to_start_sending }} <= run.reference_date
     -- An old failure must not sound for ever.
     and (

@@ -43,7 +43,7 @@ def cut(name, is_above, value=None):
         ([cut("plan is plus", False), cut("plan is team", False)], "plan is neither plus nor team"),
         ([cut("has_partner is Yes", False)], "has partner is No"),
         ([cut("term is missing", True)], "no fixed term"),
-        ([cut("term", False, 20.5)], "at most 20 days left"),
+        ([cut("term", False, 20.5)], "20 or fewer days left"),
         ([cut("term", True, 20.5)], "21 or more days left (or no fixed term)"),
         ([cut("term", True, 20.5), cut("term is missing", False)], "21 or more days left"),
     ],

@@ -45,14 +45,14 @@ def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
     ],
 )
 def test_real_results_outweigh_a_good_replay(earned, tone, headline):
-    results = pd.DataFrame([row("", earned, 0)]).assign(is_total=True, predicted_net_profit=900)
+    results = closed(earned)
     said = verdict(**replayed(900, 300, 200) | {"results": results})
     assert said.tone == tone
     assert said.reason.startswith(headline)
 
 
 def test_rounds_that_paid_outweigh_an_unclear_replay_but_do_not_hide_a_losing_one():
-    results = pd.DataFrame([row("", 850, 0)]).assign(is_total=True, predicted_net_profit=900)
+    results = closed(850)
     assert "experiment" in verdict(**replayed(50, 0, 0)).advice
     unclear, losing = (
         verdict(**replayed(ours, 0, 0) | {"results": results}) for ours in (50, -300)
@@ -60,6 +60,25 @@ def test_rounds_that_paid_outweigh_an_unclear_replay_but_do_not_hide_a_losing_on
     assert (unclear.tone, losing.tone) == ("mixed", "poor")
     assert "experiment" not in unclear.advice
     assert "loses money" in losing.reason
+
+
+def test_a_good_total_does_not_hide_a_round_that_has_just_lost():
+    for profits, tone in (((1200, -300), "poor"), ((-300, 1200), "good")):
+        assert verdict(**replayed(900, 300, 200) | {"results": closed(*profits)}).tone == tone
+
+
+def test_a_closed_pilot_that_the_fit_has_not_seen_asks_for_training():
+    unlearnt = {"results": closed(850), "effects": pd.DataFrame({"effect": []})}
+    assert "Train again" in verdict(**replayed(0, 0, 0) | unlearnt).advice
+
+
+def closed(*profits):
+    rounds = [
+        row("", profit, 0) | {"reference_date": day, "is_total": False}
+        for day, profit in enumerate(profits)
+    ]
+    total = row("", sum(profits), 0) | {"is_total": True, "predicted_net_profit": 900}
+    return pd.DataFrame([*rounds, total])
 
 
 def test_an_empty_plan_is_not_called_inconclusive():

@@ -138,7 +138,7 @@ def test_the_report_gives_the_plan_and_a_verdict(demo):
     assert f"<b>Contact {treated:,}</b> of" in page
     assert "The plan pays" in page
     assert "simulated demo data" in page
-    assert "The window is 4 months" in page
+    assert "The window is set to 4 months" in page
     assert "The data runs to 2025-12-31" in page
     assert "needs attention" not in page
     single = demo.table("churn_policy_values").query("policy == 'best single treatment'")

@@ -185,3 +185,10 @@ def test_results_allow_for_unsent_offers_and_a_short_cooldown(project):
     assert result[["customers_treated", "cost"]].tolist() == [len(emailed), 0.5 * len(emailed)]
     shop.run(ROUND, issue=True, **settings | {"reference_date": "2024-12-15"})
     assert not holdout_counts()
+
+
+def test_forgetting_the_inputs_does_not_put_the_demo_in_place_of_a_real_round(previewed):
+    listed = previewed.run(DECIDE, issue=True, **MARCH).table(SEND_LIST)
+    previewed.inputs = {}
+    assert "This schema has real rounds" in previewed.refusal("*")
+    assert_same(previewed.table(SEND_LIST), listed)

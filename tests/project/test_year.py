@@ -45,5 +45,5 @@ def test_issued_rounds_earn_what_the_simulator_says_and_a_new_offer_is_learnt(
     replayed = project.table("churn_policy_values").query("budget_multiple == 1")
     assert replayed.loc[replayed["policy"] != "what was done", "cost"].max() < 1.1 * year.BUDGET
     assert "measured in 2 closed rounds" in page
-    assert "<b>gift</b> got a trial on 2026-03-01" in page
-    assert "On average it changed retention" in page
+    assert "<b>gift</b>, so it got a trial from 2026-03-01" in page
+    assert "so far, it changes retention" in page

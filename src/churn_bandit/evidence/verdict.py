@@ -19,7 +19,12 @@ _NO_EVIDENCE = Verdict(
     "mixed",
     "Not yet",
     "No evidence yet on what any treatment changes.",
-    "A randomised pilot gives it, once its window closes.",
+    "A randomised pilot would give it, a window later.",
+)
+_NOT_LEARNT = replace(
+    _NO_EVIDENCE,
+    reason="A round has closed, but the fit holds no evidence from it.",
+    advice="Train again, if you have not since.",
 )
 _NO_PLAN = Verdict("mixed", "No plan", "No treatment is on offer, or nobody is free to get one.")
 _NOBODY = Verdict("mixed", "No plan", "No offer is both affordable and worth its cost.")
@@ -44,19 +49,23 @@ _BEST = Verdict("good", "Yes", "The plan pays, and beats churn-risk targeting.")
 
 def verdict(policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame) -> Verdict:
     """What rounds really earned counts for more than a replay, wherever it is clear."""
-    replayed = _NO_EVIDENCE if effects["effect"].isna().all() else _replayed(policies)
-    totals = results[results["is_total"]]
-    if totals.empty or replayed is _LOSS:
+    has_evidence, totals = effects["effect"].notna().any(), results[results["is_total"]]
+    if totals.empty:
+        return _replayed(policies) if has_evidence else _NO_EVIDENCE
+    replayed, real = _replayed(policies) if has_evidence else _NOT_LEARNT, totals.iloc[0]
+    if replayed is _LOSS:
         return replayed
-    real = totals.iloc[0]
+    closed = results.dropna(subset=["reference_date", "net_profit"]).sort_values("reference_date")
     have_paid = real["net_profit_lower"] > 0
     if real["net_profit_upper"] < 0:
         return Verdict("poor", "No", "Earlier rounds lost money.", replayed.advice)
+    if (closed["net_profit_upper"].tail(1) < 0).any():  # A good year must not hide it.
+        return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
     if real["net_profit_upper"] < real["predicted_net_profit"]:
         reason = "Earlier rounds earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")
         return Verdict(tone, answer, reason, "Expect less than the forecast.")
-    if not have_paid:
+    if not have_paid or not has_evidence:
         return replayed
     if replayed is _INCONCLUSIVE:
         return Verdict("mixed", "Mostly", "Earlier rounds paid, though a replay cannot show it.")

@@ -231,7 +231,7 @@ def mix(axes: Axes, delivery: pd.DataFrame) -> None:
     days = dates.diff().dt.days.fillna(30).min()
     for index, (name, counts) in enumerate(issued.items()):
         hatch = "//" * (index // 10)  # There are ten colours.
-        label = textwrap.shorten(str(name), 24, placeholder="…")
+        label = textwrap.fill(str(name), 22)
         axes.bar(dates, counts, 0.8 * days, bottom=below[name], hatch=hatch, label=label)
     cast(Figure, axes.figure).set_figheight(3.2 + 0.1 * len(issued.columns))
     axes.yaxis.set_major_formatter(_WHOLE)

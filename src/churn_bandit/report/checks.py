@@ -84,7 +84,12 @@ def _fits(tables: Tables) -> Check:
     is_remark = noted["metric"] == "is_validated_out_of_time"
     return Check(
         "Are the fits sound?",
-        " ".join([*notes[is_remark], "The table churn_diagnostics has every measure."]),
+        " ".join(
+            [
+                *(note.replace("_", " ") for note in notes[is_remark]),
+                "The table churn_diagnostics has every measure.",
+            ]
+        ),
         [*_alerts(tables, "old fit"), *notes[~is_remark]],
         drawn("How long saves lasted", charts.persistence, tables["save_persistence"].dropna()),
     )

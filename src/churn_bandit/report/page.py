@@ -91,6 +91,9 @@ def _plan(tables: Tables) -> dict[str, Any]:
 
 def _rounds(tables: Tables) -> dict[str, Any]:
     results = tables["round_results"].dropna(subset="net_profit")
+    is_pilot = (results["predicted_customers_saved"] == 0) & (results["cost"] > 0)
+    has_forecast = ~is_pilot & ~(results["is_total"].astype(bool) & is_pilot.any())
+    results = results.assign(predicted_net_profit=results["predicted_net_profit"][has_forecast])
     closed = results.dropna(subset="reference_date")
     effects = tables["treatment_effects"].drop(columns="note").set_index("treatment")
     return {

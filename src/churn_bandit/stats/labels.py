@@ -83,7 +83,7 @@ def _levels(label: Label, held: list[Indicator], lacked: list[Indicator]) -> str
     levels = [indicator.level or "unknown" for indicator in lacked]
     if len(levels) > 1:
         return f"{label.label} is neither {' nor '.join(levels)}"
-    return f"{label.label} is not {levels[0]}" if lacked[0].level else f"any {label.label}"
+    return f"{label.label} is not {levels[0]}" if lacked[0].level else f"{label.label} is known"
 
 
 def _level(label: Label, level: str | None) -> str:
@@ -99,7 +99,8 @@ def _range(curve: Curve, low: float, high: float, is_count: bool) -> str:
         if np.isinf(high):
             return f"{first + 1} or more"
         if np.isinf(low):
-            return "0" if last == 0 == curve.knots[0] else f"at most {last}"
+            at_most = f"{last} or fewer" if is_count else f"at most {last}"
+            return "0" if last == 0 == curve.knots[0] else at_most
         return f"{first + 1} to {last}" if first + 1 < last else str(last)
     if np.isinf(high):
         return f"over {_rounded(curve, low)}"

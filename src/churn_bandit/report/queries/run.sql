@@ -18,6 +18,7 @@ select
     exists (
         select 1 from {{ ref('churn_bandit', 'churn_diagnostics') }}
         where metric = 'share_estimated' and value > 0
+            and treatment in (select treatment from {{ ref('churn_bandit', 'churn_treatment_effects') }})
     ) as has_estimated_propensities,
     not exists (
         select plan_id from {{ ref('churn_bandit', 'churn_policy_values') }}

@@ -74,7 +74,9 @@ def test_values_follow_what_stayers_go_on_to_spend(demo):
     assert ratio.tolist() == pytest.approx([1] * 5, abs=0.1)
     lasting = demo.table("churn_save_persistence").dropna()
     assert len(lasting) > 2
-    assert (lasting["share_upper"] > 1).all()  # Here, whoever is won back is as good as new.
+    # Here, whoever is won back is as good as new. The bound is 95% over four windows together.
+    errors = (lasting["share_upper"] - lasting["share"]) / 1.645
+    assert ((lasting["share"] - 1).abs() < 2.5 * errors).all()
 
 
 def test_lineage_runs_from_the_inputs_and_never_through_the_truth(nodes):

@@ -35,9 +35,9 @@ models:
       - name: net_profit_upper
         description: Upper end of its 90% interval.
       - name: predicted_customers_saved
-        description: What the round expected when it was issued.
+        description: What the round expected when it was issued; null for a pilot, and for a total with one.
       - name: predicted_net_profit
-        description: What the round expected when it was issued.
+        description: The net profit that it expected; null in the same rows.
       - name: note
         description: Why the figures are null.
       - name: value_saved

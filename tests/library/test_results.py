@@ -76,6 +76,13 @@ def test_each_round_is_credited_with_its_own_effect_and_stays_still():
     assert results["predicted_net_profit"].iloc[0] == pytest.approx(promised)
 
 
+def test_a_pilot_has_no_forecast_and_nor_has_a_total_with_one():
+    pilot = played(0).assign(expected_uplift=np.nan)
+    results = results_of(pd.concat([pilot, played(1, date="2025-02-01")], ignore_index=True))
+    for name in ("predicted_customers_saved", "predicted_net_profit"):
+        assert results[name].notna().tolist() == [False, True, False]
+
+
 def test_a_round_with_nobody_to_compare_says_so():
     [result] = results_of(played(0, rows=20)).to_dict("records")
     assert result["note"] == "too few comparable customers to tell"

@@ -45,7 +45,7 @@ def test_the_verdict_follows_the_intervals(ours, risk, cheaper_risk, headline):
     ],
 )
 def test_real_results_outweigh_a_good_replay(earned, tone, headline):
-    results = closed(earned)
+    results = closed(earned, forecasts=[900])
     said = verdict(**replayed(900, 300, 200) | {"results": results})
     assert said.tone == tone
     assert said.reason.startswith(headline)
@@ -72,12 +72,27 @@ def test_a_closed_pilot_that_the_fit_has_not_seen_asks_for_training():
     assert "Train again" in verdict(**replayed(0, 0, 0) | unlearnt).advice
 
 
-def closed(*profits):
+@pytest.mark.parametrize(
+    ("profits", "forecasts", "fell_short"),
+    [
+        ((400, 400), (500, 500), True),
+        ((480, 480), (500, 500), False),
+        ((600, 300), (None, 500), True),  # A pilot's gain hides nothing,
+        ((-200, 500), (None, 500), False),  # and its loss breaks no promise.
+    ],
+)
+def test_rounds_are_held_to_their_own_forecasts(profits, forecasts, fell_short):
+    tables = replayed(900, 300, 200) | {"results": closed(*profits, forecasts=forecasts)}
+    assert ("less than they promised" in verdict(**tables).reason) == fell_short
+
+
+def closed(*profits, forecasts=None):
     rounds = [
-        row("", profit, 0) | {"reference_date": day, "is_total": False}
-        for day, profit in enumerate(profits)
+        row("", profit, 0)
+        | {"reference_date": day, "is_total": False, "predicted_net_profit": forecast}
+        for day, (profit, forecast) in enumerate(zip(profits, forecasts or profits, strict=True))
     ]
-    total = row("", sum(profits), 0) | {"is_total": True, "predicted_net_profit": 900}
+    total = row("", sum(profits), 0) | {"is_total": True}
     return pd.DataFrame([*rounds, total])
 
 

@@ -54,6 +54,7 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     load()
     project.run("+churn_round_results +churn_provisional_results", reference_date="2025-02-01")
     first = project.table("churn_round_results").query("not is_total")
+    assert first["predicted_net_profit"].isna().tolist() == [True]
     so_far = project.table("churn_provisional_results")
     assert so_far["days_observed"].tolist() == [92, 31]
     assert (so_far["customers_saved_lower"] > 0).all()

@@ -19,13 +19,8 @@ from churn_bandit.stats.intervals import interval
 
 _MIN_COMPARED = 10  # As an effective sample size.
 _LEAST_CHANCE = 0.02
-_SUMMED = [
-    "customers_treated",
-    "cost",
-    "revenue",
-    "predicted_customers_saved",
-    "predicted_net_profit",
-]
+_SUMMED = ["customers_treated", "cost", "revenue"]
+_PREDICTED = ["predicted_customers_saved", "predicted_net_profit"]
 _EFFECTS = ["customers_saved", "value_saved", "extra_revenue"]
 _TOTAL = "total"
 
@@ -57,7 +52,8 @@ def realised_results(each: Each) -> pd.DataFrame:
     results = pd.DataFrame(rows.values()).assign(is_total=False)
     if not effects:
         return results
-    total = results.dropna(subset="net_profit")[_SUMMED].sum(min_count=1).to_dict()
+    measured = results.dropna(subset="net_profit")
+    total = {**measured[_SUMMED].sum(min_count=1), **measured[_PREDICTED].sum(skipna=False)}
     total |= _estimates(effects[_TOTAL], total["cost"])
     return pd.concat([results, pd.DataFrame([total]).assign(is_total=True)])
 
@@ -89,6 +85,7 @@ def _counts(issued: pd.DataFrame) -> Sums:
         "customers_treated": len(treated),
         "cost": issued.loc[issued["is_treated"], "cost"].sum(),
         "predicted_customers_saved": saves.sum(),
+        "unpredicted": saves.isna().sum(),
         "predicted_net_profit": (
             saves * treated["lifetime_value"] - treated["expected_cost"]
         ).sum(),
@@ -103,9 +100,9 @@ def _described(counts: Sums) -> Sums:
         for name in ("days_observed", "retention", "holdout_retention")
     }
     revenue, known = counts["revenue"]
-    return (
-        {name: counts[name] for name in _SUMMED} | means | {"revenue": revenue if known else np.nan}
-    )
+    predicted = {name: np.nan if counts["unpredicted"] else counts[name] for name in _PREDICTED}
+    sums = {name: counts[name] for name in _SUMMED} | {"revenue": revenue if known else np.nan}
+    return sums | predicted | means
 
 
 def _measured(issued: pd.DataFrame, held_out: float) -> pd.DataFrame:

@@ -15,6 +15,12 @@ class Verdict:
     advice: str = ""
 
 
+NOT_GRADED = Verdict(
+    "mixed",
+    "Unknown",
+    "This plan has not been graded.",
+    "Run dbt build -s tag:churn_decide+ with the vars that made it.",
+)
 _NO_EVIDENCE = Verdict(
     "mixed",
     "Not yet",
@@ -61,7 +67,7 @@ def verdict(policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame
         return Verdict("poor", "No", "Earlier rounds lost money.", replayed.advice)
     if (closed["net_profit_upper"].tail(1) < 0).any():  # A good year must not hide it.
         return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
-    if real["net_profit_upper"] < real["predicted_net_profit"]:
+    if _fell_short(closed, real):
         reason = "Earlier rounds earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")
         return Verdict(tone, answer, reason, "Expect less than the forecast.")
@@ -71,6 +77,13 @@ def verdict(policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame
         return Verdict("mixed", "Mostly", "Earlier rounds paid, though a replay cannot show it.")
     tone = "good" if replayed is _BEST else "mixed"
     return replace(replayed, tone=tone, reason=f"Earlier rounds paid. {replayed.reason}")
+
+
+def _fell_short(closed: pd.DataFrame, total: pd.Series) -> bool:
+    """A pilot promises nothing, so what it earned or lost is left out."""
+    promised = closed.dropna(subset="predicted_net_profit")
+    shortfall = (promised["predicted_net_profit"] - promised["net_profit"]).sum()
+    return bool(shortfall > total["net_profit_upper"] - total["net_profit"])
 
 
 def _replayed(policies: pd.DataFrame) -> Verdict:

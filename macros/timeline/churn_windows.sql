@@ -87,3 +87,13 @@
 {% macro churn_never() -%}
     cast('0001-01-01' as date)
 {%- endmacro %}
+
+
+{# The day after the last that a run uses. A prepared table has only its rows' dates to go by. #}
+{% macro churn_data_until(run) -%}
+    case
+        when {{ run }}.data_start is null
+            then (select max(reference_date) + 1 from {{ ref('churn_bandit', 'churn_observations') }})
+        else least({{ run }}.reference_date, {{ run }}.data_end)
+    end
+{%- endmacro %}

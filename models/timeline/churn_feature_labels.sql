@@ -11,7 +11,7 @@ where false
     select
         {{ churn_text(name) }} as feature,
         {{ churn_text(feature.label) }} as label,
-        {{ churn_text(feature.missing or feature.label ~ ' unknown') }} as when_missing,
+        {{ churn_text(feature.missing or '') }} as when_missing,
         {{ feature.is_count is not false }} as is_count,
         {{ feature.is_obscure is true }} as is_obscure,
         {{ feature.grows is true }} as grows

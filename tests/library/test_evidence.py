@@ -109,7 +109,7 @@ def test_a_feature_that_repeats_another_is_not_ranked_and_the_plain_one_is(trial
         return found.sort_values("distinct_rank")["feature"].tolist()
 
     assert ranked(Labels()) == ["fit", "risk"]
-    assert ranked(Labels(fit=Label("fit", "", is_obscure=True))) == ["blurred", "risk"]
+    assert ranked(Labels(fit=Label("fit", is_obscure=True))) == ["blurred", "risk"]
 
 
 @pytest.mark.parametrize("share", [0.1, 0.9])

@@ -63,6 +63,6 @@ def test_a_rounded_amount_names_the_same_customers(value):
 def test_segments_use_an_obscure_feature_only_if_it_tells_far_more(blur, expected):
     past = campaign(12_000, targeting=0, effect=0.2)
     past["near"] = past["fit"] + np.random.default_rng(1).normal(0, blur, len(past))
-    labels = Labels(fit=Label("obscure", "", is_obscure=True), near=Label("plain", ""))
+    labels = Labels(fit=Label("obscure", is_obscure=True), near=Label("plain"))
     fit = fit_uplift(weigh(past, ["fit", "near"]), 0, labels)
     assert all(name.startswith(expected) for name in fit.predict(past)["segment"].unique())

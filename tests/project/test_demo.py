@@ -5,6 +5,7 @@ import re
 import pytest
 
 from churn_bandit.report.page import render
+from churn_bandit.report.tables import report_queries
 from tests.harness import ROOT, Project, assert_same
 
 BUDGET = 5000
@@ -93,6 +94,13 @@ def test_lineage_shows_what_is_really_used(nodes):
     assert "churn_uplift_posteriors" in ancestors(nodes, "churn_assignments")
     assert "churn_uplift_fit" not in ancestors(nodes, "churn_scores")
     assert "churn_round" not in ancestors(nodes, "churn_uplift_fit")
+
+
+def test_the_report_reads_nothing_outside_its_exposure(demo):
+    read = set(re.findall(r"'churn_bandit', '(\w+)'", "".join(report_queries().values())))
+    listed = demo.dbt("ls", "--select", "+exposure:churn_report", "--output=name").result
+    assert "churn_customer_types" in read
+    assert read <= set(listed)
 
 
 def test_no_stage_reads_a_later_one(nodes):

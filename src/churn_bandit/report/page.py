@@ -7,17 +7,11 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from churn_bandit.evidence.verdict import NOT_GRADED
 from churn_bandit.report import charts
 from churn_bandit.report.charts import Chart, drawn
 from churn_bandit.report.checks import checks
 from churn_bandit.report.tables import Tables
-
-_NOT_GRADED = {
-    "tone": "mixed",
-    "answer": "Unknown",
-    "reason": "This plan has not been graded.",
-    "advice": "Run dbt build -s tag:churn_decide+ with the vars that made it.",
-}
 
 
 def render(tables: Tables) -> str:
@@ -35,7 +29,7 @@ def render(tables: Tables) -> str:
     policies = values[(values["budget_multiple"] == 1) & run["is_graded"]].set_index("policy")
     return environment.get_template("report.html.jinja").render(
         run=run,
-        verdict=tables["verdict"].iloc[0] if run["is_graded"] else _NOT_GRADED,
+        verdict=tables["verdict"].iloc[0] if run["is_graded"] else NOT_GRADED,
         **_ages(tables),
         **_plan(tables),
         **_rounds(tables),
@@ -65,7 +59,7 @@ def _total(rows: pd.DataFrame) -> dict[str, Any]:
 
 def _ages(tables: Tables) -> dict[str, Any]:
     run, diagnostics = tables["run"].iloc[0], tables["diagnostics"]
-    until = pd.to_datetime(run["data_until"])
+    until = pd.to_datetime(run["last_day"])
     return {
         "settings": json.loads(run["settings"]),
         "data_age": None if pd.isna(until) else (datetime.date.today() - until.date()).days,
@@ -91,9 +85,6 @@ def _plan(tables: Tables) -> dict[str, Any]:
 
 def _rounds(tables: Tables) -> dict[str, Any]:
     results = tables["round_results"].dropna(subset="net_profit")
-    is_pilot = (results["predicted_customers_saved"] == 0) & (results["cost"] > 0)
-    has_forecast = ~is_pilot & ~(results["is_total"].astype(bool) & is_pilot.any())
-    results = results.assign(predicted_net_profit=results["predicted_net_profit"][has_forecast])
     closed = results.dropna(subset="reference_date")
     effects = tables["treatment_effects"].drop(columns="note").set_index("treatment")
     return {

@@ -18,15 +18,19 @@ _WHOLE_TABLES = [
 ]
 
 
-def fetch_tables(dbt_options: list[str]) -> Tables:
+def report_queries() -> dict[str, str]:
     queries = {
         name: f"select * from {{{{ ref('churn_bandit', 'churn_{name}') }}}} order by 1, 2"
         for name in _WHOLE_TABLES
     }
     for file in resources.files("churn_bandit.report").joinpath("queries").iterdir():
         queries[file.name.removesuffix(".sql")] = file.read_text()
+    return queries
+
+
+def fetch_tables(dbt_options: list[str]) -> Tables:
     manifest = _dbt(["parse", *dbt_options], None)
-    return {name: fetch_table(query, dbt_options, manifest) for name, query in queries.items()}
+    return {name: fetch_table(sql, dbt_options, manifest) for name, sql in report_queries().items()}
 
 
 def fetch_table(query: str, dbt_options: list[str], manifest: Any) -> pd.DataFrame:

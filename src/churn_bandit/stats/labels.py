@@ -18,10 +18,14 @@ class Label:
     """A row of `churn_feature_labels`."""
 
     label: str
-    when_missing: str
+    when_missing: str = ""
     is_count: bool = False
     is_obscure: bool = False
     grows: bool = False
+
+    @property
+    def missing(self) -> str:
+        return self.when_missing or f"{self.label} unknown"
 
 
 class Cut(NamedTuple):
@@ -40,8 +44,7 @@ class Labels(dict[str, Label]):
 
     def of(self, column: Curve | Indicator) -> Label:
         name = display_name(column.feature)
-        words = name.replace("_", " ")
-        return self.get(name, Label(words, f"{words} unknown"))
+        return self.get(name, Label(name.replace("_", " ")))
 
     def name(self, column: Curve | Indicator) -> str:
         if isinstance(column, Curve):
@@ -72,7 +75,7 @@ class Labels(dict[str, Label]):
         has_missing = may_be_missing and not flags[False] and low < 0 <= high
         amount = _range(curve, low, high, label.is_count)
         words = f"{amount} {label.label}" if label.is_count else f"{label.label} is {amount}"
-        return f"{words} (or {label.when_missing})" if has_missing else words
+        return f"{words} (or {label.missing})" if has_missing else words
 
 
 def _levels(label: Label, held: list[Indicator], lacked: list[Indicator]) -> str:
@@ -87,7 +90,7 @@ def _levels(label: Label, held: list[Indicator], lacked: list[Indicator]) -> str
 
 
 def _level(label: Label, level: str | None) -> str:
-    return f"{label.label} is {level}" if level else label.when_missing
+    return f"{label.label} is {level}" if level else label.missing
 
 
 def _range(curve: Curve, low: float, high: float, is_count: bool) -> str:

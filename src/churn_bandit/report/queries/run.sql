@@ -11,10 +11,7 @@ select
         where reason <> 'already churned'
     ) as expected_churners,
     (select min(settings) from {{ ref('churn_bandit', 'churn_score_settings') }}) as settings,
-    coalesce(
-        (select min(least(data_end, reference_date)) - 1 from {{ ref('churn_bandit', 'churn_run') }} where data_start is not null),
-        (select max(reference_date) from {{ ref('churn_bandit', 'churn_observations') }})
-    ) as data_until,
+    (select min(data_until) - 1 from {{ ref('churn_bandit', 'churn_score_settings') }}) as last_day,
     exists (
         select 1 from {{ ref('churn_bandit', 'churn_diagnostics') }}
         where metric = 'share_estimated' and value > 0

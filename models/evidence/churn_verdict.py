@@ -9,4 +9,5 @@ def model(dbt: Any, session: Any) -> Any:
         policies=dbt.ref("churn_bandit", "churn_policy_values"),
         results=dbt.ref("churn_bandit", "churn_round_results"),
         measured=dbt.ref("churn_bandit", "churn_treatment_effects"),
+        learning=dbt.ref("churn_bandit", "churn_learning_costs"),
     )

@@ -1,8 +1,8 @@
 models:
   - name: churn_verdict
     description: >
-      One row: how far the plan in churn_policy_values can be trusted, by what closed rounds earned
-      where that is clear, and else by the replay.
+      One row: how far the plan in churn_policy_values can be trusted, by what closed rounds other
+      than pilots earned where that is clear, and else by the replay.
     data_tests:
       - churn_grain: {name: churn_verdict_grain, arguments: {columns: [tone]}}
     columns:

@@ -86,6 +86,24 @@ def test_rounds_are_held_to_their_own_forecasts(profits, forecasts, fell_short):
     assert ("less than they promised" in verdict(**tables).reason) == fell_short
 
 
+def test_a_pilots_loss_does_not_condemn_the_plan_that_learnt_from_it():
+    for profits, forecasts in (((-5000,), (None,)), ((-5000, 900), (None, 900))):
+        tables = replayed(900, 300, 200) | {"results": closed(*profits, forecasts=forecasts)}
+        assert verdict(**tables).tone == "good"
+
+
+def test_a_pilots_wide_interval_hides_no_broken_promise():
+    results = closed(15_000, 50, forecasts=(None, 900))
+    results.loc[[0, 2], "net_profit_upper"] += 12_000
+    said = verdict(**replayed(900, 300, 200) | {"results": results})
+    assert (said.tone, said.reason) == ("poor", "Earlier rounds earned less than they promised.")
+
+
+@pytest.mark.parametrize(("learning_cost", "tone"), [(0, "poor"), (40, "poor"), (60, "mixed")])
+def test_trailing_the_rival_by_the_price_of_learning_is_no_alarm(learning_cost, tone):
+    assert verdict(**replayed(900, 1050, 200), learning_cost=learning_cost).tone == tone
+
+
 def closed(*profits, forecasts=None):
     rounds = [
         row("", profit, 0)

@@ -271,6 +271,12 @@ def measure_open_rounds(settings: Settings, outcomes: Relation) -> Frames:
 
 @step(**dict.fromkeys(["tone", "answer", "reason", "advice"], TEXT))
 def give_verdict(
-    settings: Settings, policies: Relation, results: Relation, measured: Relation
+    settings: Settings,
+    policies: Relation,
+    results: Relation,
+    measured: Relation,
+    learning: Relation,
 ) -> Frames:
-    yield pd.DataFrame([asdict(verdict(collect(policies), collect(results), collect(measured)))])
+    learning_cost = collect(learning)["learning_cost"].sum()
+    said = verdict(collect(policies), collect(results), collect(measured), learning_cost)
+    yield pd.DataFrame([asdict(said)])

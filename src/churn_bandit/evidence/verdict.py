@@ -1,5 +1,6 @@
 """Says in plain words how far the plan can be trusted."""
 
+import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -53,21 +54,27 @@ _PAYS = Verdict(
 _BEST = Verdict("good", "Yes", "The plan pays, and beats churn-risk targeting.")
 
 
-def verdict(policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame) -> Verdict:
-    """What rounds really earned counts for more than a replay, wherever it is clear."""
-    has_evidence, totals = effects["effect"].notna().any(), results[results["is_total"]]
-    if totals.empty:
-        return _replayed(policies) if has_evidence else _NO_EVIDENCE
-    replayed, real = _replayed(policies) if has_evidence else _NOT_LEARNT, totals.iloc[0]
-    if replayed is _LOSS:
+def verdict(
+    policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame, learning_cost: float = 0
+) -> Verdict:
+    """What planned rounds really earned counts for more than a replay, wherever it is clear."""
+    has_evidence, has_results = effects["effect"].notna().any(), results["is_total"].any()
+    unlearnt = _NOT_LEARNT if has_results else _NO_EVIDENCE
+    replayed = _replayed(policies, learning_cost) if has_evidence else unlearnt
+    if not has_results or replayed is _LOSS:
         return replayed
     closed = results.dropna(subset=["reference_date", "net_profit"]).sort_values("reference_date")
-    have_paid = real["net_profit_lower"] > 0
-    if real["net_profit_upper"] < 0:
+    # A pilot has no forecast. It treats by lot, so its profit says nothing of a plan's.
+    planned = closed.dropna(subset="predicted_net_profit")
+    if planned.empty:
+        return replayed
+    earned, margin = planned["net_profit"].sum(), _margin(planned, closed, results)
+    have_paid = earned > margin
+    if earned < -margin:
         return Verdict("poor", "No", "Earlier rounds lost money.", replayed.advice)
-    if (closed["net_profit_upper"].tail(1) < 0).any():  # A good year must not hide it.
+    if planned["net_profit_upper"].iloc[-1] < 0:  # A good year must not hide it.
         return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
-    if _fell_short(closed, real):
+    if planned["predicted_net_profit"].sum() > earned + margin:
         reason = "Earlier rounds earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")
         return Verdict(tone, answer, reason, "Expect less than the forecast.")
@@ -79,19 +86,23 @@ def verdict(policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame
     return replace(replayed, tone=tone, reason=f"Earlier rounds paid. {replayed.reason}")
 
 
-def _fell_short(closed: pd.DataFrame, total: pd.Series) -> bool:
-    """A pilot promises nothing, so what it earned or lost is left out."""
-    promised = closed.dropna(subset="predicted_net_profit")
-    shortfall = (promised["predicted_net_profit"] - promised["net_profit"]).sum()
-    return bool(shortfall > total["net_profit_upper"] - total["net_profit"])
+def _margin(planned: pd.DataFrame, closed: pd.DataFrame, results: pd.DataFrame) -> float:
+    """The planned rounds' part of the total's margin, which allows for customers who recur."""
+
+    def squares(rows: pd.DataFrame) -> float:
+        return float(((rows["net_profit_upper"] - rows["net_profit"]) ** 2).sum())
+
+    total = results[results["is_total"]]
+    return math.sqrt(squares(total) * squares(planned) / (squares(closed) or 1))
 
 
-def _replayed(policies: pd.DataFrame) -> Verdict:
+def _replayed(policies: pd.DataFrame, learning_cost: float) -> Verdict:
     if policies.empty:
         return _NO_PLAN
     at_budget = policies[policies["budget_multiple"] == 1].set_index("policy")
     ours, risk = at_budget.loc[OURS], at_budget.loc[RISK]
-    is_beaten = risk["our_gain_upper"] < 0 < risk["net_profit"]
+    # The rival keeps no controls and tries nothing, so it wins that much wherever we agree.
+    is_beaten = risk["our_gain_upper"] < -max(learning_cost, 0) and risk["net_profit"] > 0
     if ours["customers_treated"] == 0:
         return _NOBODY
     if ours["net_profit_upper"] < 0:

@@ -28,15 +28,16 @@ def checks(tables: Tables, policies: pd.DataFrame) -> list[Check]:
     if len(tables["treatment_effects"]):
         found.insert(0, _targeting(tables, policies))
     if len(tables["round_delivery"].dropna()):
-        lead = "A treatment that was hardly delivered is left out of its round's result."
+        lead = (
+            "A treatment that was hardly delivered is not learnt from, nor counted in the forecast."
+        )
         warnings = _alerts(tables, "undelivered round")
         found.append(Check("Were the rounds sent?", lead, warnings, [], "delivery"))
     return found
 
 
 def _targeting(tables: Tables, policies: pd.DataFrame) -> Check:
-    diagnostics, warnings = tables["diagnostics"], []
-    labels = dict(tables["feature_drift"][["feature", "label"]].to_numpy())
+    diagnostics, labels, warnings = tables["diagnostics"], _labels(tables), []
     calibration = diagnostics[
         diagnostics["metric"].isin(["calibration_predicted", "calibration_observed"])
     ]
@@ -80,7 +81,14 @@ def _uneven(gaps: pd.DataFrame, diagnostics: pd.DataFrame) -> pd.DataFrame:
 
 def _fits(tables: Tables) -> Check:
     noted = tables["diagnostics"].dropna(subset="note")
-    notes = pd.Series([f"{note[0].upper()}{note[1:]}." for note in noted["note"]], noted.index)
+    labels = _labels(tables)
+
+    def sentence(note: str, subject: str) -> str:
+        if subject in labels:
+            note = note.replace(f"feature {subject}", f"feature “{labels[subject]}”")
+        return f"{note[0].upper()}{note[1:]}."
+
+    notes = pd.Series(map(sentence, noted["note"], noted["subject"]), noted.index)
     is_remark = noted["metric"] == "is_validated_out_of_time"
     return Check(
         "Are the fits sound?",
@@ -126,6 +134,10 @@ def _data(tables: Tables) -> Check:
         [],
         "quality",
     )
+
+
+def _labels(tables: Tables) -> dict[str, str]:
+    return dict(tables["feature_drift"][["feature", "label"]].to_numpy())
 
 
 def _alerts(tables: Tables, kind: str) -> list[str]:

@@ -1,10 +1,32 @@
-with contacts as (
+with delivered as (
+
+    select * from {{ ref('churn_bandit', 'churn_contacts') }}
+    where not is_control
+
+),
+
+rounds as (
+
+    select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
+    where is_resting
+
+),
+
+-- A contact that belongs to a round has that round's window.
+contacts as (
 
     select
-        *,
-        contact_date as reference_date
-    from {{ ref('churn_bandit', 'churn_contacts') }}
-    where not is_control
+        delivered.customer_id,
+        delivered.contact_date,
+        delivered.is_mixed,
+        coalesce(max(rounds.reference_date), delivered.contact_date) as reference_date,
+        coalesce(max(rounds.reference_date), delivered.contact_date + 1) as outcome_from
+    from delivered
+    left join rounds
+        on
+            delivered.customer_id = rounds.customer_id
+            and {{ churn_belongs_to_round('delivered.contact_date', 'rounds.reference_date') }}
+    group by delivered.customer_id, delivered.contact_date, delivered.is_mixed
 
 ),
 
@@ -14,9 +36,18 @@ run as (
 
 ),
 
+customer_dates as (
+
+    select distinct
+        customer_id,
+        reference_date
+    from contacts
+
+),
+
 active as (
 
-    {{ churn_active('contacts') }}
+    {{ churn_active('customer_dates') }}
 
 )
 
@@ -25,14 +56,16 @@ select
     contacts.contact_date,
     case
         when contacts.is_mixed then 'two treatments on one day'
-        when {{ churn_window_start('contacts.contact_date') }} < run.data_start
+        when {{ churn_window_start('contacts.reference_date') }} < run.data_start
             then 'too early for a full window of features'
-        when {{ churn_window_end('contacts.contact_date + 1') }} > run.known_until
+        when {{ churn_window_end('contacts.outcome_from') }} > run.known_until
             then 'window still open'
-        when {{ churn_has_gap_around('contacts.contact_date') }} then 'too near a gap in the log'
+        when {{ churn_has_gap_around('contacts.reference_date') }} then 'too near a gap in the log'
         when active.customer_id is null then 'customer was not active'
     end as not_used_because
 from contacts
 cross join run
 left join active
-    on contacts.customer_id = active.customer_id and contacts.contact_date = active.reference_date
+    on
+        contacts.customer_id = active.customer_id
+        and contacts.reference_date = active.reference_date

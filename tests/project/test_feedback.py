@@ -52,7 +52,14 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
         is_buying &= rng.random(CUSTOMERS) > (0.15 if month >= 6 else 0.02)
 
     load()
-    project.run("+churn_round_results +churn_provisional_results", reference_date="2025-02-01")
+    project.run(
+        "+churn_round_results +churn_provisional_results +churn_contact_usage",
+        reference_date="2025-02-01",
+    )
+    usage = project.working("churn_contact_usage").query("contact_date > @MONTHS[0]")
+    is_open = usage["contact_date"] > MONTHS[FIRST_ROUND + 1]
+    assert set(usage.loc[is_open, "not_used_because"]) == {"window still open"}
+    assert usage.loc[~is_open, "not_used_because"].isna().sum() == len(calls[1])
     first = project.table("churn_round_results").query("not is_total")
     assert first["predicted_net_profit"].isna().tolist() == [True]
     so_far = project.table("churn_provisional_results")
@@ -100,3 +107,4 @@ def test_rounds_recover_the_true_effect_despite_late_and_selective_delivery(proj
     assert all(len(answer) for answer in project.documented_queries())
     page = render(project.report_tables())
     assert f"<b>{total['net_profit']:,.0f}</b> after costs, measured in 3 closed rounds" in page
+    assert "All of it is from pilots" in page

@@ -24,7 +24,8 @@ _FORECAST = "select * from {{ ref('churn_round_forecast') }} order by is_total, 
 def options(date: str, is_issued: bool = False) -> list[str]:
     """Whatever vars dbt_project.yml has, these rounds are the demo's."""
     own = yaml.safe_load(Path("dbt_project.yml").read_bytes()).get("vars") or {}
-    variables = dict.fromkeys(own.get("churn_bandit", own)) | {
+    scoped = own.pop("churn_bandit", None) or {}
+    variables = dict.fromkeys(own | scoped) | {
         "churn_reference_date": date,
         "churn_budget": BUDGET,
         "churn_issue": is_issued,

@@ -1,5 +1,7 @@
 """A shorter `make year`."""
 
+import json
+
 import pandas as pd
 import pytest
 from dbt.adapters.duckdb import DuckDBConnectionManager
@@ -7,6 +9,15 @@ from dbt.adapters.duckdb import DuckDBConnectionManager
 from churn_bandit.simulation import demo
 from demo import year
 from demo.progress import STAGES
+
+
+def test_the_year_ignores_a_users_vars_in_either_scope(tmp_path, monkeypatch):
+    (tmp_path / "dbt_project.yml").write_text(
+        "vars: {churn_inputs: {events: orders}, churn_bandit: {churn_window_months: 2}}"
+    )
+    monkeypatch.chdir(tmp_path)
+    given = json.loads(year.options(year.TODAY)[-1])
+    assert (given["churn_inputs"], given["churn_window_months"]) == (None, None)
 
 
 def test_issued_rounds_earn_what_the_simulator_says_and_a_new_offer_is_learnt(

@@ -45,4 +45,6 @@ models:
       - name: plan_id
         description: Names the scores, settings and treatments' terms that were graded.
       - name: treatment
-        description: The one treatment that churn risk, or best single treatment, gives.
+        description: >
+          The treatment that churn risk, or best single treatment, gives. Each fold chooses one without
+          its own outcomes; this is the one given most.

@@ -31,6 +31,7 @@ def hold_out(fit: UpliftFit, weighted: WeightedDecisions) -> pd.DataFrame:
             return summary.assign(
                 uplift_today=change.apply(summary["uplift_mean"].to_numpy(), own.slope)[0],
                 relevance=change.relevance(decisions.day[rows]),
+                fold=fold,
             )
 
         posteriors = Regression(weighted.among(~rows), learnt).sample_briefly(seed)

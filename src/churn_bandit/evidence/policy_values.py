@@ -104,6 +104,10 @@ class Replay:
         return np.argsort(self.posteriors.retention_if_untreated[:, 0], kind="stable")
 
     @cached_property
+    def _folds(self) -> Floats:
+        return self.wide("fold")[:, 0]
+
+    @cached_property
     def _past_chance(self) -> Floats:
         return self.wide("past_chance")
 
@@ -155,10 +159,15 @@ class Replay:
         return float((self.weight * plan * self.offers.cost).sum())
 
     def _best_column(self, plans: Plan) -> Plan:
-        expected = np.where(
-            plans.any(axis=0), (self.weight * plans * self.offers.mean).sum(axis=0), -np.inf
-        )
-        return plans * (np.arange(len(expected)) == expected.argmax())
+        """Fold by fold: the other folds' predictions have seen this one's outcomes."""
+        taken, chosen = self.weight * plans, np.zeros_like(plans)
+        for fold in np.unique(self._folds):
+            rows = self._folds == fold
+            share = taken[rows].sum(axis=0) / taken.sum(axis=0).clip(min=1e-300)
+            whole = (taken * self.offers.mean)[rows].sum(axis=0) / share.clip(min=1e-300)
+            best = np.where(share > 0, whole, -np.inf).argmax()
+            chosen[rows, best] = plans[rows, best]
+        return chosen
 
     def graded_weights(self, budget: float) -> dict[str, Floats]:
         plans = {

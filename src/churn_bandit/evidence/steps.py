@@ -55,6 +55,7 @@ _DRIFT_ROWS = 20_000
     ),
     **dict.fromkeys(["observed_uplift", "observed_retention", "past_chance"], NUMBER),
     **dict.fromkeys(["decision_weight", "population_weight", "uplift_today", "relevance"], NUMBER),
+    fold=INTEGER,
 )
 def predict_held_out(
     settings: Settings, fit: Relation, history: Relation, **weights: Relation

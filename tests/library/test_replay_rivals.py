@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+
+from churn_bandit.decide.offers import Posteriors
+from churn_bandit.decide.round import Round
+from churn_bandit.evidence.policy_values import Replay
+
+ROWS, OFFERS, FOLDS = 500, 10, 5
+
+
+def rivals_luck(seed, knows_folds):
+    """In standard errors: what the best of ten useless offers seems to do."""
+    noise, fold = np.random.default_rng(seed).normal(size=(ROWS, OFFERS)), np.arange(ROWS) % FOLDS
+    predicted = np.array([noise[fold != one].mean(axis=0) for one in range(FOLDS)])[fold]
+    names = pd.Series(list("abcdefghij"))
+    past = pd.DataFrame({"decision_id": range(ROWS), "customer_id": range(ROWS)})
+    held_out = past.merge(names.rename("treatment"), how="cross").assign(
+        **dict.fromkeys(["uplift_mean", "uplift_today"], predicted.ravel()),
+        **dict.fromkeys(["uplift_sd", "learnable_sd", "retention_if_untreated"], 0.5),
+        population_weight=1.0,
+        fold=np.repeat(fold, OFFERS) * knows_folds,
+    )
+    posteriors, is_allowed = Posteriors.of(held_out, past["decision_id"], names), noise < np.inf
+    catalogue = pd.DataFrame({"treatment": names, "cost": 1.0})
+    today = Round(past.assign(lifetime_value=100), catalogue, posteriors, is_allowed)
+    plan = Replay(held_out, past, today.economics, is_allowed, today, seed).single_treatment(1e6)
+    assert (plan.sum(axis=1) == 1).all()
+    return (plan * noise).sum() / np.sqrt(ROWS)
+
+
+def test_a_rival_gains_nothing_by_picking_the_luckiest_of_ten_offers():
+    honest, peeking = (
+        np.mean([rivals_luck(seed, knows) for seed in range(60)]) for knows in (1, 0)
+    )
+    assert abs(honest) < 0.4
+    assert peeking > 1

@@ -19,8 +19,6 @@ from benchmarks.uplift.scoring import score
 from benchmarks.uplift.tables import print_tables
 from benchmarks.uplift.tuning import choose_capacity
 
-SLOW_PEER_SEEDS = {"econml_forest": 2, "econml_linear_dr": 3, "causalml_r": 3}
-TRIAL_SEEDS = 2
 TRIALS = {
     "hillstrom_held_out": hillstrom.HeldOut,
     "hillstrom_observational": hillstrom.Observational,
@@ -50,10 +48,9 @@ def measure(name: str, seed: int, method: str, data: Path, results: Path) -> Non
 def play(name: str, options: argparse.Namespace) -> None:
     warnings.simplefilter("ignore")
     for seed, method in itertools.product(options.seeds, options.methods):
-        seeds = TRIAL_SEEDS if name in TRIALS else SLOW_PEER_SEEDS.get(method, np.inf)
         # Peers' results are kept between runs; ours are always measured anew.
         is_kept = method != OURS and (options.results / f"{name}.{seed}.{method}.json").exists()
-        if seed < seeds and not is_kept:
+        if not is_kept:
             with threadpool_limits(1):
                 measure(name, seed, method, options.data, options.results)
     print(name, flush=True)
@@ -62,7 +59,7 @@ def play(name: str, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("data"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(2))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--campaigns", nargs="+")
     parser.add_argument("--quick", action="store_true", help="our model on seven campaigns, once")

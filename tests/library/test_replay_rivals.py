@@ -3,7 +3,7 @@ import pandas as pd
 
 from churn_bandit.decide.offers import Posteriors
 from churn_bandit.decide.round import Round
-from churn_bandit.evidence.policy_values import Replay
+from churn_bandit.evidence.policy_values import Replay, widening_for_choice
 
 ROWS, OFFERS, FOLDS = 500, 10, 5
 
@@ -25,12 +25,11 @@ def rivals_luck(seed, knows_folds):
     today = Round(past.assign(lifetime_value=100), catalogue, posteriors, is_allowed)
     plan = Replay(held_out, past, today.economics, is_allowed, today, seed).single_treatment(1e6)
     assert (plan.sum(axis=1) == 1).all()
-    return (plan * noise).sum() / np.sqrt(ROWS)
+    return (plan * noise).sum() / np.sqrt(ROWS) / widening_for_choice(plan)
 
 
 def test_a_rival_gains_nothing_by_picking_the_luckiest_of_ten_offers():
-    honest, peeking = (
-        np.mean([rivals_luck(seed, knows) for seed in range(60)]) for knows in (1, 0)
-    )
-    assert abs(honest) < 0.4
-    assert peeking > 1
+    honest, peeking = ([rivals_luck(seed, knows) for seed in range(150)] for knows in (1, 0))
+    assert abs(np.mean(honest)) < 0.35
+    assert np.std(honest) < 1.35  # 1.47 without the widening
+    assert np.mean(peeking) > 1

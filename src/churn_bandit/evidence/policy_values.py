@@ -181,6 +181,14 @@ class Replay:
         return weights | {PAST: self.weight * self._past_chance}
 
 
+def widening_for_choice(plan: Plan) -> float:
+    """Where folds chose differently, each choice hung on the other folds' luck.
+
+    Their errors then go together, which at most doubles the variance.
+    """
+    return float(np.sqrt(2)) if plan.any(axis=0).sum() > 1 else 1.0
+
+
 def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
     """Around the budget or, without one, around what our policy would spend unchecked."""
     economics, clusters = replay.economics, Clusters(noise.hash_ids(replay.past["customer_id"]))
@@ -190,12 +198,12 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
     money_sd = unmeasured_sd * economics.lifetime_value
     shares = replay.weight[:, 0] / replay.round_size
 
-    def estimate(name: str, weights: Floats, in_money: bool) -> dict[str, float]:
+    def estimate(name: str, weights: Floats, widening: float, in_money: bool) -> dict[str, float]:
         gains = np.einsum("ij,ij->i", weights, profit if in_money else saved)
         # Where the prediction stood in, its errors are taken to point all one way.
         assumed = np.einsum("ij,ij->j", weights, money_sd if in_money else unmeasured_sd)
-        error = np.hypot(clusters.error(gains - shares * gains.sum()), np.linalg.norm(assumed))
-        return interval(name, gains.sum(), error)
+        measured = widening * clusters.error(gains - shares * gains.sum())
+        return interval(name, gains.sum(), np.hypot(measured, np.linalg.norm(assumed)))
 
     if budget is None:
         unchecked = replay.spend(replay.ours(np.inf))
@@ -203,6 +211,9 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
 
     def grade(multiple: float) -> pd.DataFrame:
         policies = replay.graded_weights(multiple * budget)
+        widening = dict.fromkeys(policies, 1.0) | {
+            name: widening_for_choice(policies[name]) for name in (RISK, SINGLE)
+        }
         return pd.DataFrame(
             {
                 "policy": name,
@@ -216,9 +227,9 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
                 "measured_share": np.average(is_measured, weights=weights)
                 if weights.any()
                 else np.nan,
-                **estimate("customers_saved", weights, in_money=False),
-                **estimate("net_profit", weights, in_money=True),
-                **estimate("our_gain", policies[OURS] - weights, in_money=True),
+                **estimate("customers_saved", weights, widening[name], in_money=False),
+                **estimate("net_profit", weights, widening[name], in_money=True),
+                **estimate("our_gain", policies[OURS] - weights, widening[name], in_money=True),
             }
             for name, weights in policies.items()
         )

@@ -150,7 +150,8 @@ select
         else rounds.programme_probability
     end as programme_probability,
     rounds.retention_if_untreated,
-    case when rounds.reason <> 'pilot' then rounds.expected_uplift end as expected_uplift,
+    rounds.reason = 'pilot' as is_pilot,
+    rounds.expected_uplift,
     rounds.expected_cost,
     rounds.lifetime_value,
     rounds.window_revenue,

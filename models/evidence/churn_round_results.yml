@@ -50,3 +50,11 @@ models:
         description: Lower end of its 90% interval.
       - name: extra_revenue_upper
         description: Upper end of its 90% interval.
+      - name: is_pilot
+        description: Whether the round treated by lot, with no plan; null for the total.
+      - name: planned_net_profit
+        description: On the total's row, the net profit of the rounds other than pilots.
+      - name: planned_net_profit_lower
+        description: Lower end of its 90% interval.
+      - name: planned_net_profit_upper
+        description: Upper end of its 90% interval.

@@ -34,6 +34,7 @@ def played(seed, rows=6000, effect=0.1, date="2025-01-01", later_effect=0.0):
             "is_resting": is_resting,
             "programme_probability": chance,
             "retention_if_untreated": untreated**2,  # Believed, and wrong.
+            "is_pilot": False,
             "expected_uplift": 0.2 * is_treated,
             "expected_cost": 2.0 * is_treated,
             "cost": 1.5 * is_treated,
@@ -77,10 +78,20 @@ def test_each_round_is_credited_with_its_own_effect_and_stays_still():
 
 
 def test_a_pilot_has_no_forecast_and_nor_has_a_total_with_one():
-    pilot = played(0).assign(expected_uplift=np.nan)
+    pilot = played(0).assign(is_pilot=True)
     results = results_of(pd.concat([pilot, played(1, date="2025-02-01")], ignore_index=True))
     for name in ("predicted_customers_saved", "predicted_net_profit"):
         assert results[name].notna().tolist() == [False, True, False]
+
+
+def test_the_planned_total_is_what_it_would_be_without_the_pilot():
+    planned = pd.concat([played(1, date=date) for date in ("2025-02-01", "2025-03-01")])
+    pilot = played(1, effect=-0.3).assign(is_pilot=True)
+    results, alone = results_of(pd.concat([pilot, planned])), results_of(planned).iloc[-1]
+    assert results["is_pilot"].tolist()[:3] == [True, False, False]
+    for name in ("net_profit", "net_profit_lower", "net_profit_upper"):
+        assert results[f"planned_{name}"].iloc[-1] == pytest.approx(alone[name])
+    assert results["net_profit_upper"].iloc[-1] < alone["net_profit_lower"]
 
 
 def test_a_round_with_nobody_to_compare_says_so():

@@ -101,7 +101,7 @@ def test_a_pilots_wide_interval_hides_no_broken_promise():
 
 @pytest.mark.parametrize(("learning_cost", "tone"), [(0, "poor"), (40, "poor"), (60, "mixed")])
 def test_trailing_the_rival_by_the_price_of_learning_is_no_alarm(learning_cost, tone):
-    assert verdict(**replayed(900, 1050, 200), learning_cost=learning_cost).tone == tone
+    assert verdict(**replayed(900, 1050, 200) | {"learning_cost": learning_cost}).tone == tone
 
 
 def closed(*profits, forecasts=None):
@@ -110,8 +110,10 @@ def closed(*profits, forecasts=None):
         | {"reference_date": day, "is_total": False, "predicted_net_profit": forecast}
         for day, (profit, forecast) in enumerate(zip(profits, forecasts or profits, strict=True))
     ]
-    total = row("", sum(profits), 0) | {"is_total": True}
-    return pd.DataFrame([*rounds, total])
+    rounds = [one | {"is_pilot": one["predicted_net_profit"] is None} for one in rounds]
+    planned = row("", sum(one["net_profit"] for one in rounds if not one["is_pilot"]), 0)
+    total = row("", sum(profits), 0) | {f"planned_{name}": planned[name] for name in planned}
+    return pd.DataFrame([*rounds, total | {"is_total": True}])
 
 
 def test_an_empty_plan_is_not_called_inconclusive():
@@ -130,4 +132,5 @@ def replayed(ours, risk, cheaper_risk):
         "results": pd.DataFrame({"is_total": []}, dtype=bool),
         "policies": pd.DataFrame(values),
         "effects": pd.DataFrame({"effect": [0.1]}),
+        "learning_cost": 0,
     }

@@ -22,7 +22,7 @@ _LEAST_CHANCE = 0.02
 _SUMMED = ["customers_treated", "cost", "revenue"]
 _PREDICTED = ["predicted_customers_saved", "predicted_net_profit"]
 _EFFECTS = ["customers_saved", "value_saved", "extra_revenue"]
-_TOTAL = "total"
+_TOTAL, _PLANNED = "total", "planned"
 
 Sums = dict[str, Any]
 # Calls a function on every batch of `churn_round_outcomes`. No customer is split between batches.
@@ -43,9 +43,10 @@ def realised_results(each: Each) -> pd.DataFrame:
         for date, own in moments.items()
         if own["known_treated"] and own["known_others"] ** 2 > _MIN_COMPARED * own["squared_others"]
     }
-    effects = _added(each(partial(_effects, comparisons)))
-
     rows = {date: _described(counts[date]) | {"reference_date": date} for date in sorted(counts)}
+    planned = [date for date in comparisons if not rows[date]["is_pilot"]]
+    effects = _added(each(partial(_effects, comparisons, planned)))
+
     for date, row in rows.items():
         unclear = {"note": "too few comparable customers to tell"}
         row |= _estimates(effects[date], row["cost"]) if date in effects else unclear
@@ -55,6 +56,9 @@ def realised_results(each: Each) -> pd.DataFrame:
     measured = results.dropna(subset="net_profit")
     total = {**measured[_SUMMED].sum(min_count=1), **measured[_PREDICTED].sum(skipna=False)}
     total |= _estimates(effects[_TOTAL], total["cost"])
+    if planned:
+        own = _estimates(effects[_PLANNED], sum(rows[date]["cost"] for date in planned))
+        total |= {f"planned_{name}": own[name] for name in own if name.startswith("net_profit")}
     return pd.concat([results, pd.DataFrame([total]).assign(is_total=True)])
 
 
@@ -85,7 +89,7 @@ def _counts(issued: pd.DataFrame) -> Sums:
         "customers_treated": len(treated),
         "cost": issued.loc[issued["is_treated"], "cost"].sum(),
         "predicted_customers_saved": saves.sum(),
-        "unpredicted": saves.isna().sum(),
+        "in_pilot": treated["is_pilot"].sum(),
         "predicted_net_profit": (
             saves * treated["lifetime_value"] - treated["expected_cost"]
         ).sum(),
@@ -100,9 +104,10 @@ def _described(counts: Sums) -> Sums:
         for name in ("days_observed", "retention", "holdout_retention")
     }
     revenue, known = counts["revenue"]
-    predicted = {name: np.nan if counts["unpredicted"] else counts[name] for name in _PREDICTED}
+    is_pilot = bool(counts["in_pilot"])
+    predicted = {name: np.nan if is_pilot else counts[name] for name in _PREDICTED}
     sums = {name: counts[name] for name in _SUMMED} | {"revenue": revenue if known else np.nan}
-    return sums | predicted | means
+    return sums | predicted | means | {"is_pilot": is_pilot}
 
 
 def _measured(issued: pd.DataFrame, held_out: float) -> pd.DataFrame:
@@ -179,7 +184,9 @@ class _Comparison:
         return np.asarray(fitted / scale)
 
 
-def _effects(comparisons: dict[Any, _Comparison], rows: pd.DataFrame) -> dict[Any, Sums]:
+def _effects(
+    comparisons: dict[Any, _Comparison], planned: list[Any], rows: pd.DataFrame
+) -> dict[Any, Sums]:
     def summed(contributions: pd.DataFrame) -> Sums:
         by_customer = contributions.groupby("customer_id").sum()
         squares = (by_customer[_EFFECTS] ** 2).sum().add_suffix("_squared")
@@ -191,8 +198,12 @@ def _effects(comparisons: dict[Any, _Comparison], rows: pd.DataFrame) -> dict[An
         for date, own in _rounds(rows)
         if date in comparisons
     }
-    total = {_TOTAL: pd.concat(by_round.values())} if by_round else {}
-    return {date: summed(own) for date, own in (by_round | total).items()}
+    parts = {
+        _TOTAL: list(by_round.values()),
+        _PLANNED: [by_round[date] for date in planned if date in by_round],
+    }
+    totals = {name: pd.concat(own) for name, own in parts.items() if own}
+    return {date: summed(own) for date, own in (by_round | totals).items()}
 
 
 def _estimates(effects: Sums, cost: float) -> dict[str, float]:

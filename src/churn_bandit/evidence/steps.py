@@ -252,6 +252,8 @@ def _listed(eligibility: Relation, past: pd.DataFrame) -> pd.DataFrame:
     value_saved=NUMBER,
     revenue=NUMBER,
     **intervals("extra_revenue"),
+    is_pilot=BOOLEAN,
+    **intervals("planned_net_profit"),
 )
 def measure_rounds(settings: Settings, outcomes: Relation) -> Frames:
     yield realised_results(partial(summarise, outcomes.filter("is_closed"), is_grouped=True))

@@ -1,6 +1,5 @@
 """Says in plain words how far the plan can be trusted."""
 
-import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -55,7 +54,7 @@ _BEST = Verdict("good", "Yes", "The plan pays, and beats churn-risk targeting.")
 
 
 def verdict(
-    policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame, learning_cost: float = 0
+    policies: pd.DataFrame, results: pd.DataFrame, effects: pd.DataFrame, learning_cost: float
 ) -> Verdict:
     """What planned rounds really earned counts for more than a replay, wherever it is clear."""
     has_evidence, has_results = effects["effect"].notna().any(), results["is_total"].any()
@@ -64,17 +63,17 @@ def verdict(
     if not has_results or replayed is _LOSS:
         return replayed
     closed = results.dropna(subset=["reference_date", "net_profit"]).sort_values("reference_date")
-    # A pilot has no forecast. It treats by lot, so its profit says nothing of a plan's.
-    planned = closed.dropna(subset="predicted_net_profit")
+    # A pilot treats by lot, so its profit says nothing of a plan's.
+    planned = closed[~closed["is_pilot"].astype(bool)]
     if planned.empty:
         return replayed
-    earned, margin = planned["net_profit"].sum(), _margin(planned, closed, results)
-    have_paid = earned > margin
-    if earned < -margin:
+    total = results[results["is_total"]].iloc[0]
+    have_paid, at_most = total["planned_net_profit_lower"] > 0, total["planned_net_profit_upper"]
+    if at_most < 0:
         return Verdict("poor", "No", "Earlier rounds lost money.", replayed.advice)
     if planned["net_profit_upper"].iloc[-1] < 0:  # A good year must not hide it.
         return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
-    if planned["predicted_net_profit"].sum() > earned + margin:
+    if planned["predicted_net_profit"].sum() > at_most:
         reason = "Earlier rounds earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")
         return Verdict(tone, answer, reason, "Expect less than the forecast.")
@@ -84,16 +83,6 @@ def verdict(
         return Verdict("mixed", "Mostly", "Earlier rounds paid, though a replay cannot show it.")
     tone = "good" if replayed is _BEST else "mixed"
     return replace(replayed, tone=tone, reason=f"Earlier rounds paid. {replayed.reason}")
-
-
-def _margin(planned: pd.DataFrame, closed: pd.DataFrame, results: pd.DataFrame) -> float:
-    """The planned rounds' part of the total's margin, which allows for customers who recur."""
-
-    def squares(rows: pd.DataFrame) -> float:
-        return float(((rows["net_profit_upper"] - rows["net_profit"]) ** 2).sum())
-
-    total = results[results["is_total"]]
-    return math.sqrt(squares(total) * squares(planned) / (squares(closed) or 1))
 
 
 def _replayed(policies: pd.DataFrame, learning_cost: float) -> Verdict:

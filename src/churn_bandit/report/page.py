@@ -90,7 +90,7 @@ def _rounds(tables: Tables) -> dict[str, Any]:
     return {
         "earned": _total(results),
         "closed": _records(closed),
-        "pilots": _records(closed[closed["predicted_net_profit"].isna()]),
+        "pilots": _records(closed[closed["is_pilot"].astype(bool)]),
         "promised": closed["predicted_net_profit"].sum(),
         "provisional": _records(tables["provisional_results"].dropna(subset="customers_saved")),
         "has_issued": len(tables["round_delivery"]) > 0,

@@ -72,8 +72,11 @@
 {%- endmacro %}
 
 
-{% macro churn_belongs_to_round(day, round_date) -%}
-    ({{ day }} >= {{ round_date }} and {{ day }} <= {{ churn_send_by(round_date) }})
+{# Whether a contact with a customer on this day is part of the decision in a row of churn_earlier_rounds. #}
+{% macro churn_belongs_to_round(customer_id, day, round) -%}
+    {{ round }}.is_resting
+    and {{ round }}.customer_id = {{ customer_id }}
+    and {{ day }} between {{ round }}.reference_date and {{ churn_send_by(round ~ '.reference_date') }}
 {%- endmacro %}
 
 

@@ -8,7 +8,6 @@ with delivered as (
 rounds as (
 
     select * from {{ ref('churn_bandit', 'churn_earlier_rounds') }}
-    where is_resting
 
 ),
 
@@ -23,9 +22,9 @@ contacts as (
         coalesce(max(rounds.reference_date), delivered.contact_date + 1) as outcome_from
     from delivered
     left join rounds
-        on
-            delivered.customer_id = rounds.customer_id
-            and {{ churn_belongs_to_round('delivered.contact_date', 'rounds.reference_date') }}
+        on {{ churn_belongs_to_round(
+            'delivered.customer_id', 'delivered.contact_date', 'rounds'
+        ) }}
     group by delivered.customer_id, delivered.contact_date, delivered.is_mixed
 
 ),

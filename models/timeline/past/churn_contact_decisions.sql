@@ -40,10 +40,9 @@ contacts as (
         not exists (
             select 1
             from rounds
-            where
-                rounds.is_resting
-                and rounds.customer_id = delivered.customer_id
-                and {{ churn_belongs_to_round('delivered.contact_date', 'rounds.reference_date') }}
+            where {{ churn_belongs_to_round(
+                'delivered.customer_id', 'delivered.contact_date', 'rounds'
+            ) }}
         )
 
 ),
@@ -104,12 +103,9 @@ customer_days as {{ churn_inlined() }} (
             customer_draws.customer_id = contacts.customer_id
             and campaign_days.reference_date = contacts.contact_date
     left join rounds
-        on
-            customer_draws.customer_id = rounds.customer_id
-            and rounds.is_resting
-            and {{ churn_belongs_to_round(
-                'campaign_days.reference_date', 'rounds.reference_date'
-            ) }}
+        on {{ churn_belongs_to_round(
+            'customer_draws.customer_id', 'campaign_days.reference_date', 'rounds'
+        ) }}
     where
         rounds.customer_id is null
         and not coalesce(contacts.is_mixed, campaign_days.lists_its_controls)

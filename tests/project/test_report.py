@@ -46,6 +46,20 @@ def test_all_of_ten_offers_are_charted_and_the_dearest_comes_first(project):
     assert page.count("Chart: Customers saved") == 10
 
 
+def test_a_suspect_feature_and_the_reasons_for_no_contact_are_put_in_plain_words(project):
+    past = campaign(3000)
+    is_mislabelled = np.arange(len(past)) % 40 == 0
+    past["was_mailed"] = (past["treatment"] == "email") ^ is_mislabelled
+    project.load(observations=past, treatments=CATALOGUE.head(1))
+    project.run(feature_columns=[*FEATURES, "was_mailed"], default_value=100, budget=1000)
+    page = render(project.report_tables())
+    assert "The feature “was mailed” all but determines who was treated" in page
+    left_out = (
+        project.table("churn_assignments").query("reason == 'exploration'")["priority"].isna()
+    )
+    assert f"left out by lot, to learn ({left_out.sum():,})" in page
+
+
 def warned(project):
     outcome = project.dbt("test", "--select", "churn_alerts")
     return {one.node.name for one in outcome.result.results if one.status == "warn"}

@@ -83,12 +83,12 @@ def _fits(tables: Tables) -> Check:
     noted = tables["diagnostics"].dropna(subset="note")
     labels = _labels(tables)
 
-    def sentence(note: str, subject: str) -> str:
-        if subject in labels:
-            note = note.replace(f"feature {subject}", f"feature “{labels[subject]}”")
+    def sentence(stage: str, subject: str, note: str) -> str:
+        if stage == "features":
+            return f"The feature “{labels.get(subject, subject)}” {note}."
         return f"{note[0].upper()}{note[1:]}."
 
-    notes = pd.Series(map(sentence, noted["note"], noted["subject"]), noted.index)
+    notes = pd.Series(map(sentence, noted["stage"], noted["subject"], noted["note"]), noted.index)
     is_remark = noted["metric"] == "is_validated_out_of_time"
     return Check(
         "Are the fits sound?",

@@ -47,9 +47,8 @@ def check_against_treatment(
 
 def _suspects(explained: pd.Series, label: str, meaning: str) -> Iterator[dict[str, object]]:
     for feature, share in explained[explained > _SUSPECT].nlargest(_NAMED_SUSPECTS).items():
-        name = display_name(feature)
-        note = f"the feature {name} all but determines {meaning}"
-        log.info(note)
+        name, note = display_name(feature), f"all but determines {meaning}"
+        log.info("the feature %s %s", name, note)
         yield {"metric": f"determines_{label}", "subject": name, "value": share, "note": note}
 
 

@@ -13,7 +13,7 @@ def print_tables(results: pd.DataFrame) -> None:
     means = simulated.groupby(["campaign", "method"]).mean(numeric_only=True)
     _print_intervals(means)
     if simulated["method"].nunique() > 1:
-        _print_accuracy(simulated, means)
+        _print_accuracy(means)
     if not (real := results[results["root_pehe"].isna()].filter(regex="^method$|_t0")).empty:
         print_markdown("Hillstrom, in points", 100 * real.groupby("method").mean(), 1)
 
@@ -35,26 +35,17 @@ def _print_intervals(means: pd.DataFrame) -> None:
     print_markdown("90% intervals, in points", table)
 
 
-def _print_accuracy(simulated: pd.DataFrame, means: pd.DataFrame) -> None:
+def _print_accuracy(means: pd.DataFrame) -> None:
     ours = means.xs(OURS, level="method")
     has_effect, is_ordinary = ours["has_effect"] > 0, ours["is_ordinary"] > 0.5
-
-    # Each peer is compared on the seeds that it ran.
-    errors = simulated.pivot(index=["campaign", "seed"], columns="method", values="root_pehe")
-    peers = errors.drop(columns=OURS)
-    paired = peers.notna().mul(errors[OURS], axis=0).where(peers.notna())
-    ratios = paired.groupby("campaign").mean() / peers.groupby("campaign").mean()
-    ratios = ratios.dropna(how="all")
-    best = ratios.idxmax(axis=1)
+    peers = means["root_pehe"].unstack().drop(columns=OURS)
     profit = means["profit_share"].unstack()
     accuracy = pd.DataFrame(
         {
             "ordinary signal": is_ordinary.map({True: "yes", False: ""}),
-            "best peer": best,
-            "its root PEHE": {
-                name: 100 * peers.loc[name, one].mean() for name, one in best.items()
-            },
-            "ratio to it": ratios.max(axis=1),
+            "best peer": peers.idxmin(axis=1),
+            "its root PEHE": 100 * peers.min(axis=1),
+            "ratio to it": ours["root_pehe"] / peers.min(axis=1),
             "share of oracle's profit": profit[OURS],
             "best peer's share": profit.drop(columns=OURS).max(axis=1),
         }

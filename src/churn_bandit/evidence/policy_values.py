@@ -161,10 +161,11 @@ class Replay:
     def _best_column(self, plans: Plan) -> Plan:
         """Fold by fold: the other folds' predictions have seen this one's outcomes."""
         taken, chosen = self.weight * plans, np.zeros_like(plans)
+        customers, expected = taken.sum(axis=0).clip(min=1e-300), taken * self.offers.mean
         for fold in np.unique(self._folds):
             rows = self._folds == fold
-            share = taken[rows].sum(axis=0) / taken.sum(axis=0).clip(min=1e-300)
-            whole = (taken * self.offers.mean)[rows].sum(axis=0) / share.clip(min=1e-300)
+            share = taken[rows].sum(axis=0) / customers
+            whole = expected[rows].sum(axis=0) / share.clip(min=1e-300)
             best = np.where(share > 0, whole, -np.inf).argmax()
             chosen[rows, best] = plans[rows, best]
         return chosen
@@ -181,7 +182,7 @@ class Replay:
         return weights | {PAST: self.weight * self._past_chance}
 
 
-def widening_for_choice(plan: Plan) -> float:
+def _widening_for_choice(plan: Plan) -> float:
     """Where folds chose differently, each choice hung on the other folds' luck.
 
     Their errors then go together, which at most doubles the variance.
@@ -209,29 +210,25 @@ def policy_values(replay: Replay, budget: float | None) -> pd.DataFrame:
         unchecked = replay.spend(replay.ours(np.inf))
         budget = unchecked or _FALLBACK_SHARE * replay.spend(replay.at_random(np.inf))
 
+    def graded(name: str, weights: Floats, ours: Floats) -> dict[str, object]:
+        treats_anyone = weights.any()
+        has_chosen = name in (RISK, SINGLE) and treats_anyone
+        widening = _widening_for_choice(weights) if has_chosen else 1.0
+        commonest = replay.treatments.iloc[weights.sum(axis=0).argmax()]
+        return {
+            "policy": name,
+            "treatment": commonest if has_chosen else None,
+            "customers_treated": weights.sum(),
+            "cost": (weights * replay.offers.cost).sum(),
+            "measured_share": np.average(is_measured, weights=weights) if treats_anyone else np.nan,
+            **estimate("customers_saved", weights, widening, in_money=False),
+            **estimate("net_profit", weights, widening, in_money=True),
+            **estimate("our_gain", ours - weights, widening, in_money=True),
+        }
+
     def grade(multiple: float) -> pd.DataFrame:
         policies = replay.graded_weights(multiple * budget)
-        widening = dict.fromkeys(policies, 1.0) | {
-            name: widening_for_choice(policies[name]) for name in (RISK, SINGLE)
-        }
-        return pd.DataFrame(
-            {
-                "policy": name,
-                "treatment": replay.treatments.iloc[weights.sum(axis=0).argmax()]
-                if name in (RISK, SINGLE) and weights.any()
-                else None,
-                "budget_multiple": multiple,
-                "budget": multiple * budget,
-                "customers_treated": weights.sum(),
-                "cost": (weights * replay.offers.cost).sum(),
-                "measured_share": np.average(is_measured, weights=weights)
-                if weights.any()
-                else np.nan,
-                **estimate("customers_saved", weights, widening[name], in_money=False),
-                **estimate("net_profit", weights, widening[name], in_money=True),
-                **estimate("our_gain", policies[OURS] - weights, widening[name], in_money=True),
-            }
-            for name, weights in policies.items()
-        )
+        rows = pd.DataFrame(graded(name, own, policies[OURS]) for name, own in policies.items())
+        return rows.assign(budget_multiple=multiple, budget=multiple * budget)
 
     return pd.concat(in_parallel(grade, BUDGET_MULTIPLES), ignore_index=True)

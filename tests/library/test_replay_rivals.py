@@ -4,38 +4,73 @@ import pytest
 
 from churn_bandit.decide.offers import Posteriors
 from churn_bandit.decide.round import Round
-from churn_bandit.evidence.policy_values import SINGLE, Replay, policy_values
+from churn_bandit.evidence.policy_values import OURS, SINGLE, Replay, policy_values
 
 ROWS, OFFERS, FOLDS = 500, 10, 5
+FOLD = np.arange(ROWS) % FOLDS
 
 
-def rivals_luck(seed, knows_folds):
-    """In standard errors: what the best of ten useless offers seems to do."""
-    noise, fold = np.random.default_rng(seed).normal(size=(ROWS, OFFERS)), np.arange(ROWS) % FOLDS
-    predicted = np.array([noise[fold != one].mean(axis=0) for one in range(FOLDS)])[fold]
-    names = pd.Series(list("abcdefghij"))
+def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, capacity=np.nan, seed=0):
+    """Each policy's row, for offers that cost 1 and customers who are worth 100."""
+    names = pd.Series(list("abcdefghij"[: predicted.shape[1]]))
     past = pd.DataFrame({"decision_id": range(ROWS), "customer_id": range(ROWS)})
     held_out = past.merge(names.rename("treatment"), how="cross").assign(
         **dict.fromkeys(["uplift_mean", "uplift_today"], predicted.ravel()),
         **dict.fromkeys(["uplift_sd", "learnable_sd", "retention_if_untreated"], 0.5),
         **dict.fromkeys(["population_weight", "past_chance", "relevance", "is_measured"], 1.0),
-        observed_uplift=noise.ravel(),
+        observed_uplift=observed.ravel(),
         observed_retention=0.5,
-        fold=np.repeat(fold, OFFERS) * knows_folds,
+        fold=np.repeat(fold, len(names)),
     )
-    posteriors, is_allowed = Posteriors.of(held_out, past["decision_id"], names), noise < np.inf
-    catalogue = pd.DataFrame({"treatment": names, "cost": 1.0})
+    posteriors = Posteriors.of(held_out, past["decision_id"], names)
+    is_allowed = np.broadcast_to(is_allowed, predicted.shape)
+    catalogue = pd.DataFrame({"treatment": names, "cost": 1.0, "capacity": capacity})
     today = Round(past.assign(lifetime_value=100), catalogue, posteriors, is_allowed)
     replay = Replay(held_out, past, today.economics, is_allowed, today, seed)
-    rival = policy_values(replay, 1e6).set_index("policy").loc[SINGLE]
+    return policy_values(replay, budget).set_index("policy")
+
+
+@pytest.fixture(autouse=True)
+def one_budget(monkeypatch):
+    monkeypatch.setattr("churn_bandit.evidence.policy_values.BUDGET_MULTIPLES", [1.0])
+
+
+def rivals_luck(seed, knows_folds):
+    """In standard errors: what the best of ten useless offers seems to do."""
+    noise = np.random.default_rng(seed).normal(size=(ROWS, OFFERS))
+    predicted = np.array([noise[one != FOLD].mean(axis=0) for one in range(FOLDS)])[FOLD]
+    rival = replayed(predicted, noise, FOLD * knows_folds).loc[SINGLE]
     assert rival["customers_treated"] == pytest.approx(ROWS)
     saved = rival["customers_saved"]
     return 1.645 * saved / (rival["customers_saved_upper"] - saved)
 
 
-def test_a_rival_gains_nothing_by_picking_the_luckiest_of_ten_offers(monkeypatch):
-    monkeypatch.setattr("churn_bandit.evidence.policy_values.BUDGET_MULTIPLES", [1.0])
+def test_a_rival_gains_nothing_by_picking_the_luckiest_of_ten_offers():
     honest, peeking = ([rivals_luck(seed, knows) for seed in range(150)] for knows in (1, 0))
     assert abs(np.mean(honest)) < 0.35
     assert np.std(honest) < 1.35  # 1.47 without the widening
     assert np.mean(peeking) > 1
+
+
+def beside_a_scarce_offer(effect, budget):
+    """The scarce offer is good, but open to nobody in the first fold."""
+    effects = np.tile([0.5, effect], (ROWS, 1))
+    is_allowed = np.column_stack([(np.arange(ROWS) < 50) & (FOLD > 0), FOLD >= 0])
+    return replayed(effects, effects, is_allowed=is_allowed, budget=budget).loc[SINGLE]
+
+
+def test_a_fold_without_the_best_offer_does_not_turn_to_a_harmful_one():
+    rival = beside_a_scarce_offer(-0.1, budget=500)
+    assert rival["treatment"] == "a"
+    assert rival["net_profit"] == pytest.approx(40 * (0.5 * 100 - 1))
+
+
+def test_folds_that_choose_differently_keep_to_the_budget():
+    assert beside_a_scarce_offer(0.05, budget=40)["cost"] == pytest.approx(40)
+
+
+def test_our_replayed_plan_keeps_to_a_small_capacity_as_its_rivals_do():
+    effects = np.full((ROWS, 1), 0.3)
+    for seed in range(10):
+        treated = replayed(effects, effects, capacity=5, seed=seed)["customers_treated"]
+        assert treated[[OURS, SINGLE]].max() == pytest.approx(5)

@@ -133,7 +133,7 @@ class Replay:
         policy, scaled = today.policy(), today.limits.scaled(_PRICING_ROWS / self.round_size)
         prices = Lot(policy, sample.within(today.limits), draws).price(scaled)
         arm = Lot(policy, self.offers.within(today.limits), self._draws).decide(prices)
-        return np.eye(len(self.treatments) + 1)[arm, 1:]
+        return self._within(np.eye(len(self.treatments) + 1)[arm, 1:], budget)
 
     def riskiest_first(self, budget: float) -> Plan:
         """With whichever one treatment is expected to earn most that way."""
@@ -141,34 +141,41 @@ class Replay:
         taken = (self.weight * self.is_allowed)[order]
         spent = (taken * self.offers.cost[order]).cumsum(axis=0)
         fits[order] = (spent <= budget) & (taken.cumsum(axis=0) <= self.capacity)
-        return self._best_column((fits & self.is_allowed).astype(float))
+        return self._best_column((fits & self.is_allowed).astype(float), budget)
 
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""
         taken = self.weight * self.is_allowed
         affordable = budget / (taken * self.offers.cost).sum(axis=0).clip(min=1e-9)
         share = np.minimum(affordable, self.capacity / taken.sum(axis=0).clip(min=1e-9))
-        return self._best_column(self.is_allowed * share.clip(max=1))
+        return self._best_column(self.is_allowed * share.clip(max=1), budget)
 
     def at_random(self, budget: float) -> Plan:
         plan = self.is_allowed / self.is_allowed.sum(axis=1, keepdims=True).clip(min=1)
-        plan = plan * min(1.0, budget / max(self.spend(plan), 1e-9))
-        return plan * (self.capacity / (self.weight * plan).sum(axis=0).clip(min=1e-9)).clip(max=1)
+        return self._within(plan, budget)
 
     def spend(self, plan: Plan) -> float:
         return float((self.weight * plan * self.offers.cost).sum())
 
-    def _best_column(self, plans: Plan) -> Plan:
-        """Fold by fold: the other folds' predictions have seen this one's outcomes."""
+    def _within(self, plan: Plan, budget: float) -> Plan:
+        """Thinned to the budget and the capacities, as a real round is."""
+        plan = plan * min(1.0, budget / max(self.spend(plan), 1e-9))
+        return plan * (self.capacity / (self.weight * plan).sum(axis=0).clip(min=1e-9)).clip(max=1)
+
+    def _best_column(self, plans: Plan, budget: float) -> Plan:
+        """Each fold takes the treatment whose whole plan its own predictions value most.
+
+        The other folds' predictions have seen this one's outcomes. A treatment that reaches
+        nobody in a fold is worth 0 to it, which is still better than a loss.
+        """
         taken, chosen = self.weight * plans, np.zeros_like(plans)
-        customers, expected = taken.sum(axis=0).clip(min=1e-300), taken * self.offers.mean
+        customers, expected = taken.sum(axis=0), taken * self.offers.mean
         for fold in np.unique(self._folds):
             rows = self._folds == fold
-            share = taken[rows].sum(axis=0) / customers
-            whole = expected[rows].sum(axis=0) / share.clip(min=1e-300)
-            best = np.where(share > 0, whole, -np.inf).argmax()
+            value_each = expected[rows].sum(axis=0) / taken[rows].sum(axis=0).clip(min=1e-300)
+            best = np.where(customers > 0, value_each * customers, -np.inf).argmax()
             chosen[rows, best] = plans[rows, best]
-        return chosen
+        return self._within(chosen, budget)
 
     def graded_weights(self, budget: float) -> dict[str, Floats]:
         plans = {

@@ -172,6 +172,7 @@ findings as (
     where treatment is null
 
     {% for issue, handling in [
+        ('sent to a control of a round', 'still a control, so the effect may look weaker'),
         ('two treatments on one day', 'neither treated nor a control that day'),
         ('customer was not active', 'not learnt from: win-back is out of scope'),
         ('too early for a full window of features', 'not learnt from'),

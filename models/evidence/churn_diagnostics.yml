@@ -28,4 +28,4 @@ models:
         description: The measurement.
       - name: note
         data_type: text
-        description: A plain-words remark, where one is needed.
+        description: A plain-words remark, where one is needed. At the stage `features`, it is said of `subject`.

@@ -96,12 +96,14 @@ def test_a_pilots_wide_interval_hides_no_broken_promise():
     results = closed(15_000, 50, forecasts=(None, 900))
     results.loc[[0, 2], "net_profit_upper"] += 12_000
     said = verdict(**replayed(900, 300, 200) | {"results": results})
-    assert (said.tone, said.reason) == ("poor", "Earlier rounds earned less than they promised.")
+    assert (said.tone, said.reason) == ("poor", "Planned rounds earned less than they promised.")
 
 
 @pytest.mark.parametrize(("learning_cost", "tone"), [(0, "poor"), (40, "poor"), (60, "mixed")])
 def test_trailing_the_rival_by_the_price_of_learning_is_no_alarm(learning_cost, tone):
-    assert verdict(**replayed(900, 1050, 200) | {"learning_cost": learning_cost}).tone == tone
+    said = verdict(**replayed(900, 1050, 200) | {"learning_cost": learning_cost})
+    assert said.tone == tone
+    assert ("trails churn-risk targeting" in said.reason) == (tone == "mixed")
 
 
 def closed(*profits, forecasts=None):

@@ -6,6 +6,7 @@ from churn_bandit.errors import ChurnError
 from churn_bandit.report.page import render
 from tests.browser import look_at
 from tests.harness import RunFailed
+from tests.outcomes import played, results_of
 from tests.rounds import APRIL, MARCH, ROUND, SEND_LIST, contacts_for, everyone, small_shop
 from tests.samples import CATALOGUE, FEATURES, campaign
 
@@ -46,6 +47,19 @@ def test_all_of_ten_offers_are_charted_and_the_dearest_comes_first(project):
     assert page.count("Chart: Customers saved") == 10
 
 
+def test_a_pilot_is_shown_apart_from_the_planned_rounds(project):
+    project.load(observations=campaign(2000), treatments=CATALOGUE.head(1))
+    tables = project.run(feature_columns=FEATURES, default_value=100, budget=100).report_tables()
+    pilot = played(0, effect=-0.3).assign(is_pilot=True)
+    results = results_of(pd.concat([pilot, played(1, date="2025-02-01")]))
+    results["reference_date"] = results["reference_date"].dt.strftime("%Y-%m-%d")
+    page = render(tables | {"round_results": results.reset_index(drop=True)})
+    lost, earned, _ = results["net_profit"]
+    assert f"<b>{earned:,.0f}</b> after costs, measured in 1 planned round." in page
+    assert f"netted \N{MINUS SIGN}{-lost:,.0f} besides" in page
+    assert page.count("<small>pilot</small>") == 1
+
+
 def test_a_suspect_feature_and_the_reasons_for_no_contact_are_put_in_plain_words(project):
     past = campaign(3000)
     is_mislabelled = np.arange(len(past)) % 40 == 0
@@ -81,7 +95,7 @@ def test_a_poor_verdict_and_an_old_fit_each_warn(project):
         project.dbt("test", "--select", "churn_alerts", "--warn-error")
 
 
-def test_an_undelivered_round_warns_until_its_contacts_are_loaded(warehouse):
+def test_an_undelivered_round_warns_until_its_contacts_are_loaded_and_strays_are_counted(warehouse):
     project = small_shop(warehouse)
     project.load(
         contacts=everyone()
@@ -94,6 +108,17 @@ def test_an_undelivered_round_warns_until_its_contacts_are_loaded(warehouse):
     assert "The round of 2025-03-01 issued" in render(project.report_tables())
     project.load(contacts=contacts_for(issued, "2025-03-02")).run(**APRIL)
     assert warned(project) == set()
+
+    resting = project.table("churn_assignment_log").query("is_resting and treatment == 'control'")
+    strays = resting[["customer_id"]].assign(
+        treatment="call", contacted_at=pd.Timestamp("2025-03-02")
+    )
+    twice = contacts_for(issued, "2025-03-02").head(2).assign(treatment="letter")
+    project.load(contacts=pd.concat([contacts_for(issued, "2025-03-02"), strays, twice]))
+    found = project.run("+churn_data_quality", **APRIL).table("churn_data_quality")
+    counts = found.set_index("issue")["row_count"]
+    assert counts["sent to a control of a round"] == len(strays) > 0
+    assert "two treatments on one day" not in counts
 
 
 def test_the_browser_would_notice_a_fault(tmp_path):

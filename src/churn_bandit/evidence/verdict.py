@@ -50,6 +50,9 @@ _BEATEN = Verdict("poor", "In part", "The plan pays, but churn-risk targeting di
 _PAYS = Verdict(
     "mixed", "Mostly", "The plan pays. It is not yet shown to beat churn-risk targeting."
 )
+_TRAILS = replace(
+    _PAYS, reason="The plan pays. It trails churn-risk targeting by about what it spends to learn."
+)
 _BEST = Verdict("good", "Yes", "The plan pays, and beats churn-risk targeting.")
 
 
@@ -67,22 +70,23 @@ def verdict(
     planned = closed[~closed["is_pilot"].astype(bool)]
     if planned.empty:
         return replayed
+    rounds = "Earlier rounds" if len(planned) == len(closed) else "Planned rounds"
     total = results[results["is_total"]].iloc[0]
     have_paid, at_most = total["planned_net_profit_lower"] > 0, total["planned_net_profit_upper"]
     if at_most < 0:
-        return Verdict("poor", "No", "Earlier rounds lost money.", replayed.advice)
+        return Verdict("poor", "No", f"{rounds} lost money.", replayed.advice)
     if planned["net_profit_upper"].iloc[-1] < 0:  # A good year must not hide it.
         return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
     if planned["predicted_net_profit"].sum() > at_most:
-        reason = "Earlier rounds earned less than they promised."
+        reason = f"{rounds} earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")
         return Verdict(tone, answer, reason, "Expect less than the forecast.")
     if not have_paid or not has_evidence:
         return replayed
     if replayed is _INCONCLUSIVE:
-        return Verdict("mixed", "Mostly", "Earlier rounds paid, though a replay cannot show it.")
+        return Verdict("mixed", "Mostly", f"{rounds} paid, though a replay cannot show it.")
     tone = "good" if replayed is _BEST else "mixed"
-    return replace(replayed, tone=tone, reason=f"Earlier rounds paid. {replayed.reason}")
+    return replace(replayed, tone=tone, reason=f"{rounds} paid. {replayed.reason}")
 
 
 def _replayed(policies: pd.DataFrame, learning_cost: float) -> Verdict:
@@ -100,6 +104,8 @@ def _replayed(policies: pd.DataFrame, learning_cost: float) -> Verdict:
         return _UNCLEAR_AND_BEATEN if is_beaten else _INCONCLUSIVE
     if is_beaten:
         return _BEATEN
+    if risk["our_gain_upper"] < 0:
+        return _TRAILS
     # Risk targeting that spends the whole budget may be an easy rival; it could stop sooner.
     cheaper = policies[(policies["policy"] == RISK) & (policies["budget_multiple"] < 1)]
     is_close = cheaper["net_profit"].max() >= ours["net_profit_lower"]

@@ -28,9 +28,7 @@ def checks(tables: Tables, policies: pd.DataFrame) -> list[Check]:
     if len(tables["treatment_effects"]):
         found.insert(0, _targeting(tables, policies))
     if len(tables["round_delivery"].dropna()):
-        lead = (
-            "A treatment that was hardly delivered is not learnt from, nor counted in the forecast."
-        )
+        lead = "A treatment that a round hardly delivered is left out of its evidence and promise."
         warnings = _alerts(tables, "undelivered round")
         found.append(Check("Were the rounds sent?", lead, warnings, [], "delivery"))
     return found

@@ -4,14 +4,14 @@ import pytest
 
 from churn_bandit.decide.offers import Posteriors
 from churn_bandit.decide.round import Round
-from churn_bandit.evidence.policy_values import OURS, SINGLE, Replay, policy_values
+from churn_bandit.evidence.policy_values import OURS, RISK, SINGLE, Replay, policy_values
 
 ROWS, OFFERS, FOLDS = 500, 10, 5
 FOLD = np.arange(ROWS) % FOLDS
 
 
-def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, capacity=np.nan, seed=0):
-    """Each policy's row, for offers that cost 1 and customers who are worth 100."""
+def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, seed=0, **terms):
+    """Each policy's row, for customers who are worth 100."""
     names = pd.Series(list("abcdefghij"[: predicted.shape[1]]))
     past = pd.DataFrame({"decision_id": range(ROWS), "customer_id": range(ROWS)})
     held_out = past.merge(names.rename("treatment"), how="cross").assign(
@@ -24,7 +24,7 @@ def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, capaci
     )
     posteriors = Posteriors.of(held_out, past["decision_id"], names)
     is_allowed = np.broadcast_to(is_allowed, predicted.shape)
-    catalogue = pd.DataFrame({"treatment": names, "cost": 1.0, "capacity": capacity})
+    catalogue = pd.DataFrame({"treatment": names, "cost": 1.0, "capacity": np.nan} | terms)
     today = Round(past.assign(lifetime_value=100), catalogue, posteriors, is_allowed)
     replay = Replay(held_out, past, today.economics, is_allowed, today, seed)
     return policy_values(replay, budget).set_index("policy")
@@ -74,3 +74,18 @@ def test_our_replayed_plan_keeps_to_a_small_capacity_as_its_rivals_do():
     for seed in range(10):
         treated = replayed(effects, effects, capacity=5, seed=seed)["customers_treated"]
         assert treated[[OURS, SINGLE]].max() == pytest.approx(5)
+
+
+def test_dear_calls_at_the_margin_neither_crowd_out_cheap_emails_nor_leave_money_idle():
+    effects = np.tile([0.2, 0.9], (ROWS, 1))
+    for seed in range(10):
+        ours = replayed(effects, effects, cost=[0.05, 12], budget=100, seed=seed).loc[OURS]
+        assert ours["customers_treated"] > 0.85 * ROWS
+        assert 100 - 12 < ours["cost"] <= 100 + 1e-6
+
+
+@pytest.mark.parametrize("budget", [0, None])
+def test_a_free_offer_needs_no_budget(budget):
+    effects = np.full((ROWS, 1), 0.3)
+    treated = replayed(effects, effects, cost=0.0, budget=budget)["customers_treated"]
+    assert treated[[OURS, RISK, SINGLE, "random"]].min() > 0.85 * ROWS

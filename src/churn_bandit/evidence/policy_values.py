@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from churn_bandit.decide.allocation import of_arm
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
 from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.round import Round
@@ -94,10 +95,10 @@ class Replay:
 
     @cached_property
     def _pricing_sample(self) -> tuple[Offers, Draws]:
-        """Drawn like a round."""
+        """Rows keep their own draws, so that the prices fit the plan that is graded."""
         ends = np.cumsum(self.weight[:, 0]) / self.round_size * _PRICING_ROWS
-        sample = self.offers[np.searchsorted(ends, np.arange(_PRICING_ROWS) + 0.5)]
-        return sample, Draws.fresh(sample, np.random.default_rng([self.seed, 1]))
+        rows = np.searchsorted(ends, np.arange(_PRICING_ROWS) + 0.5)
+        return self.offers[rows], self._draws[rows]
 
     @cached_property
     def _by_risk(self) -> Integers:
@@ -132,8 +133,11 @@ class Replay:
             return np.zeros_like(self.offers.mean)
         policy, scaled = today.policy(), today.limits.scaled(_PRICING_ROWS / self.round_size)
         prices = Lot(policy, sample.within(today.limits), draws).price(scaled)
-        arm = Lot(policy, self.offers.within(today.limits), self._draws).decide(prices)
-        return self._within(np.eye(len(self.treatments) + 1)[arm, 1:], budget)
+        lot = Lot(policy, self.offers.within(today.limits), self._draws)
+        arm = lot.decide(prices)
+        surplus = of_arm(prices.surplus(lot.value, self.offers.cost), arm)
+        queue = np.lexsort((self._draws.rank, np.where(lot.is_sampled, -surplus, -np.inf)))
+        return self._served(np.eye(len(self.treatments) + 1)[arm, 1:], queue, budget)
 
     def riskiest_first(self, budget: float) -> Plan:
         """With whichever one treatment is expected to earn most that way."""
@@ -146,21 +150,33 @@ class Replay:
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""
         taken = self.weight * self.is_allowed
-        affordable = budget / (taken * self.offers.cost).sum(axis=0).clip(min=1e-9)
-        share = np.minimum(affordable, self.capacity / taken.sum(axis=0).clip(min=1e-9))
-        return self._best_column(self.is_allowed * share.clip(max=1), budget)
+        affordable = _share_that_fits((taken * self.offers.cost).sum(axis=0), budget)
+        share = np.minimum(affordable, _share_that_fits(taken.sum(axis=0), self.capacity))
+        return self._best_column(self.is_allowed * share, budget)
 
     def at_random(self, budget: float) -> Plan:
         plan = self.is_allowed / self.is_allowed.sum(axis=1, keepdims=True).clip(min=1)
-        return self._within(plan, budget)
+        return self._thinned(plan, budget)
 
     def spend(self, plan: Plan) -> float:
         return float((self.weight * plan * self.offers.cost).sum())
 
-    def _within(self, plan: Plan, budget: float) -> Plan:
-        """Thinned to the budget and the capacities, as a real round is."""
-        plan = plan * min(1.0, budget / max(self.spend(plan), 1e-9))
-        return plan * (self.capacity / (self.weight * plan).sum(axis=0).clip(min=1e-9)).clip(max=1)
+    def _served(self, plan: Plan, queue: Integers, budget: float) -> Plan:
+        """As in `churn_queue`, the last in line go without, and what is free needs no budget."""
+
+        def share(wanted: Floats, limit: Floats | float) -> Floats:
+            before = wanted.cumsum(axis=0) - wanted
+            return _share_that_fits(wanted, (limit - before).clip(min=0))
+
+        served, weight = plan[queue], self.weight[queue]
+        served *= share(weight * served, self.capacity)
+        served *= share((weight * served * self.offers.cost[queue]).sum(axis=1), budget)[:, None]
+        return served[np.argsort(queue)]
+
+    def _thinned(self, plan: Plan, budget: float) -> Plan:
+        """Cut evenly to the budget and the capacities."""
+        plan = plan * _share_that_fits(self.spend(plan), budget)
+        return plan * _share_that_fits((self.weight * plan).sum(axis=0), self.capacity)
 
     def _best_column(self, plans: Plan, budget: float) -> Plan:
         """Each fold takes the treatment whose whole plan its own predictions value most.
@@ -175,7 +191,7 @@ class Replay:
             value_each = expected[rows].sum(axis=0) / taken[rows].sum(axis=0).clip(min=1e-300)
             best = np.where(customers > 0, value_each * customers, -np.inf).argmax()
             chosen[rows, best] = plans[rows, best]
-        return self._within(chosen, budget)
+        return self._thinned(chosen, budget)
 
     def graded_weights(self, budget: float) -> dict[str, Floats]:
         plans = {
@@ -187,6 +203,10 @@ class Replay:
         }
         weights = {name: self._graded(plan) for name, plan in plans.items()}
         return weights | {PAST: self.weight * self._past_chance}
+
+
+def _share_that_fits(wanted: Floats | float, limit: Floats | float) -> Floats:
+    return np.where(wanted > limit, limit / np.maximum(wanted, 1e-9), 1.0)
 
 
 def _widening_for_choice(plan: Plan) -> float:

@@ -47,17 +47,24 @@ def test_all_of_ten_offers_are_charted_and_the_dearest_comes_first(project):
     assert page.count("Chart: Customers saved") == 10
 
 
-def test_a_pilot_is_shown_apart_from_the_planned_rounds(project):
+def test_pilots_and_unmeasured_rounds_are_shown_apart_from_the_planned_rounds(project):
     project.load(observations=campaign(2000), treatments=CATALOGUE.head(1))
     tables = project.run(feature_columns=FEATURES, default_value=100, budget=100).report_tables()
     pilot = played(0, effect=-0.3).assign(is_pilot=True)
-    results = results_of(pd.concat([pilot, played(1, date="2025-02-01")]))
+    tiny = played(2, rows=60, date="2025-03-01")
+    results = results_of(pd.concat([pilot, played(1, date="2025-02-01"), tiny]))
     results["reference_date"] = results["reference_date"].dt.strftime("%Y-%m-%d")
-    page = render(tables | {"round_results": results.reset_index(drop=True)})
-    lost, earned, _ = results["net_profit"]
+    results = results.reset_index(drop=True)
+    page = render(tables | {"round_results": results})
+    lost, earned, *_ = results["net_profit"]
     assert f"<b>{earned:,.0f}</b> after costs, measured in 1 planned round." in page
     assert f"netted \N{MINUS SIGN}{-lost:,.0f} besides" in page
     assert page.count("<small>pilot</small>") == 1
+    left_out = f"too few comparable customers to measure, at a cost of {tiny['cost'].sum():.0f}."
+    assert left_out in page
+    alone = render(tables | {"round_results": results.dropna(subset="note")})
+    assert left_out in alone
+    assert "<b>Unknown</b></p>" in alone
 
 
 def test_a_suspect_feature_and_the_reasons_for_no_contact_are_put_in_plain_words(project):

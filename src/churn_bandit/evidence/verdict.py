@@ -51,7 +51,7 @@ _PAYS = Verdict(
     "mixed", "Mostly", "The plan pays. It is not yet shown to beat churn-risk targeting."
 )
 _TRAILS = replace(
-    _PAYS, reason="The plan pays. It trails churn-risk targeting by about what it spends to learn."
+    _PAYS, reason="The plan pays. It trails churn-risk targeting, which spends nothing to learn."
 )
 _BEST = Verdict("good", "Yes", "The plan pays, and beats churn-risk targeting.")
 

@@ -86,11 +86,13 @@ def _plan(tables: Tables) -> dict[str, Any]:
 def _rounds(tables: Tables) -> dict[str, Any]:
     results = tables["round_results"].dropna(subset="net_profit")
     closed = results.dropna(subset="reference_date")
+    unmeasured = tables["round_results"].query("net_profit.isna() and customers_treated > 0")
     effects = tables["treatment_effects"].drop(columns="note").set_index("treatment")
     return {
         "earned": _total(results),
         "closed": _records(closed),
         "pilots": _records(closed[closed["is_pilot"].astype(bool)]),
+        "unmeasured_rounds": _records(unmeasured),
         "promised": closed["predicted_net_profit"].sum(),
         "provisional": _records(tables["provisional_results"].dropna(subset="customers_saved")),
         "has_issued": len(tables["round_delivery"]) > 0,

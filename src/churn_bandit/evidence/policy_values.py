@@ -152,7 +152,7 @@ class Replay:
         taken = self.weight * self.is_allowed
         affordable = _share_that_fits((taken * self.offers.cost).sum(axis=0), budget)
         share = np.minimum(affordable, _share_that_fits(taken.sum(axis=0), self.capacity))
-        return self._best_column(self.is_allowed * share, budget)
+        return self._best_column(np.where(self.is_allowed, share, 0.0), budget)
 
     def at_random(self, budget: float) -> Plan:
         plan = self.is_allowed / self.is_allowed.sum(axis=1, keepdims=True).clip(min=1)

@@ -60,6 +60,8 @@ def test_pilots_and_unmeasured_rounds_are_shown_apart_from_the_planned_rounds(pr
     assert f"<b>{earned:,.0f}</b> after costs, measured in 1 planned round." in page
     assert f"netted \N{MINUS SIGN}{-lost:,.0f} besides" in page
     assert page.count("<small>pilot</small>") == 1
+    driven_away = -results["customers_saved"].iloc[:2].sum()
+    assert f"lost {driven_away:,.0f} customers who would have stayed" in page
     left_out = f"too few comparable customers to measure, at a cost of {tiny['cost'].sum():.0f}."
     assert left_out in page
     alone = render(tables | {"round_results": results.dropna(subset="note")})

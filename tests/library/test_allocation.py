@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import optimize, sparse
 
 from churn_bandit.decide import allocation
-from churn_bandit.decide.allocation import Limits, allocate, of_arm
+from churn_bandit.decide.allocation import Limits, allocate, of_arm, relax
 
 
 def bound(value, cost, limits):
@@ -55,6 +55,18 @@ def test_value_is_within_half_a_percent_of_the_bound(problem):
     arm = allocate(*problem).arm
     assert limits.after(arm, cost).is_respected
     assert of_arm(value, arm).sum() >= 0.995 * bound(*problem) - 1e-9
+
+
+@given(problems(st.sampled_from([40, 1500])))
+def test_a_row_that_stands_for_several_customers_is_worth_as_many_copies(problem):
+    value, cost, limits = problem
+    copies = np.random.default_rng(0).choice([1, 1, 1, 5], len(value))
+    given_to = relax(value, cost, limits, copies).shares * copies[:, None]
+    assert (given_to * cost).sum() <= limits.budget + 1e-6
+    assert (given_to.sum(axis=0) <= limits.capacity + 1e-6).all()
+    value = np.where(cost <= limits.budget, value, -1).clip(min=-1)
+    best = bound(value.repeat(copies, axis=0), cost.repeat(copies, axis=0), limits)
+    assert (given_to * value).sum() == pytest.approx(best, rel=1e-4, abs=1e-6)
 
 
 def test_a_budget_is_spent_to_the_cent_among_identical_customers():

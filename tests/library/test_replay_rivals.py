@@ -10,7 +10,9 @@ ROWS, OFFERS, FOLDS = 500, 10, 5
 FOLD = np.arange(ROWS) % FOLDS
 
 
-def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, seed=0, **terms):
+def replayed(
+    predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, seed=0, stands_for=1, **terms
+):
     """Each policy's row, for customers who are worth 100."""
     names = pd.Series(list("abcdefghij"[: predicted.shape[1]]))
     past = pd.DataFrame({"decision_id": range(ROWS), "customer_id": range(ROWS)})
@@ -25,7 +27,8 @@ def replayed(predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, seed=0
     posteriors = Posteriors.of(held_out, past["decision_id"], names)
     is_allowed = np.broadcast_to(is_allowed, predicted.shape)
     catalogue = pd.DataFrame({"treatment": names, "cost": 1.0, "capacity": np.nan} | terms)
-    today = Round(past.assign(lifetime_value=100), catalogue, posteriors, is_allowed)
+    customers = past.assign(lifetime_value=100, stands_for=stands_for)
+    today = Round(customers, catalogue, posteriors, is_allowed)
     replay = Replay(held_out, past, today.economics, is_allowed, today, seed)
     return policy_values(replay, budget).set_index("policy")
 
@@ -89,3 +92,17 @@ def test_a_free_offer_needs_no_budget(budget):
     effects = np.full((ROWS, 1), 0.3)
     treated = replayed(effects, effects, cost=0.0, budget=budget)["customers_treated"]
     assert treated[[OURS, RISK, SINGLE, "random"]].min() > 0.85 * ROWS
+
+
+def test_a_free_offer_is_not_cut_along_with_a_paid_one():
+    effects = np.full((ROWS, 2), 0.3)
+    random = replayed(effects, effects, cost=[0, 12], budget=0).loc["random"]
+    assert (random["customers_treated"], random["cost"]) == pytest.approx((ROWS / 2, 0))
+
+
+@pytest.mark.parametrize("stands_for", [50, 20_000])
+@pytest.mark.parametrize("limit", [{"capacity": 30}, {"budget": 360}])
+def test_a_past_row_that_stands_for_more_customers_than_fit_is_served_in_part(stands_for, limit):
+    effects = np.random.default_rng(0).normal(0.5, 0.05, (ROWS, 1))
+    policies = replayed(effects, effects, stands_for=stands_for, cost=12, **limit)
+    assert list(policies.loc[[OURS, RISK, SINGLE], "customers_treated"]) == pytest.approx([30] * 3)

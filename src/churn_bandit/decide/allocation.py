@@ -35,10 +35,11 @@ class Limits:
     def budget_units(self) -> float:
         return float(np.floor(np.round(self.budget * MONEY_UNITS, 3)))
 
-    def after(self, arm: Integers, cost: Floats) -> "Limits":
+    def after(self, arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> "Limits":
         """What is left once these arms are given; negative where they go over."""
-        spent = to_units(of_arm(cost, arm)).sum()
-        used = np.bincount(arm, minlength=len(self.capacity) + 1)[1:]
+        size = np.full(len(arm), stands_for, float)
+        spent = to_units(of_arm(cost, arm)) @ size
+        used = np.bincount(arm, size, len(self.capacity) + 1)[1:]
         return Limits((self.budget_units - spent) / MONEY_UNITS, self.capacity - used)
 
     @property
@@ -76,6 +77,21 @@ class Allocation:
     prices: Prices
 
 
+@dataclass(frozen=True)
+class Relaxation:
+    shares: Floats  # Rows by treatments: 0 or 1, but for a few rows at the margin.
+    prices: Prices
+
+    @property
+    def arm(self) -> Integers:
+        """Rows that are split are left untreated."""
+        return np.asarray(with_control(self.shares > 1 - 1e-7).argmax(axis=1))
+
+
+def as_shares(arm: Integers, treatments: int) -> Floats:
+    return np.eye(treatments + 1)[arm, 1:]
+
+
 def with_control(by_treatment: Floats) -> Floats:
     return np.column_stack([np.zeros(len(by_treatment)), by_treatment])
 
@@ -100,10 +116,13 @@ def allocate(value: Floats, cost: Floats, limits: Limits) -> Allocation:
     return Allocation(settle(relaxed.arm, value, cost, limits, relaxed.prices), relaxed.prices)
 
 
-def relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
-    """The relaxation's optimum, with the few split customers left untreated."""
+def relax(
+    value: Floats, cost: Floats, limits: Limits, stands_for: Floats | float = 1
+) -> Relaxation:
+    """The relaxation's optimum. A row may stand for several customers."""
     value = with_edge(value, np.random.default_rng(0).random(value.shape))
-    return _relax(np.where(within_reach(cost, limits), value, -np.inf), cost, limits)
+    size = np.full(len(value), stands_for, float)
+    return _relax(np.where(within_reach(cost, limits), value, -np.inf), cost, limits, size)
 
 
 def with_edge(value: Floats, uniform: Floats) -> Floats:
@@ -127,32 +146,35 @@ def settle(
     return settled
 
 
-def _relax(value: Floats, cost: Floats, limits: Limits) -> Allocation:
-    favourite = with_control(value).argmax(axis=1)
-    if limits.after(favourite, cost).is_respected:
-        return Allocation(favourite, Prices(0.0, np.zeros(value.shape[1])))
+def _relax(value: Floats, cost: Floats, limits: Limits, stands_for: Floats) -> Relaxation:
+    favourite, treatments = with_control(value).argmax(axis=1), value.shape[1]
+    if limits.after(favourite, cost, stands_for).is_respected:
+        return Relaxation(as_shares(favourite, treatments), Prices(0.0, np.zeros(treatments)))
     if len(value) <= _SOLVER_ROWS:
-        return solve(value, cost, limits)
+        return solve(value, cost, limits, stands_for)
 
-    prices = _relax(value[::_THINNING], cost[::_THINNING], limits.scaled(1 / _THINNING)).prices
-    size = int(8 * np.sqrt(len(value)))
+    few = slice(None, None, _THINNING)
+    prices = _relax(value[few], cost[few], limits.scaled(1 / _THINNING), stands_for[few]).prices
+    size, places = int(8 * np.sqrt(len(value))), limits.capacity / stands_for.mean()
     while size < len(value):
         surplus = with_control(prices.surplus(value, cost))
-        arm, close = surplus.argmax(axis=1), _undecided(surplus, limits.capacity, size)
+        arm, close = surplus.argmax(axis=1), _undecided(surplus, places, size)
         arm[close] = 0
-        left = limits.after(arm, cost)
+        left = limits.after(arm, cost, stands_for)
         size *= 2
         if not left.is_respected:
             continue
-        solved = solve(value[close], cost[close], left)
+        solved = solve(value[close], cost[close], left, stands_for[close])
         surplus = solved.prices.surplus(value, cost)
         regret = with_control(surplus).max(axis=1) - of_arm(surplus, arm)
         regret[close] = 0
         arm[close] = solved.arm
         # The settled customers' regret at the new prices bounds the distance from the optimum.
-        if regret.sum() <= 1e-6 * of_arm(value, arm).sum():
-            return Allocation(arm, solved.prices)
-    return solve(value, cost, limits)
+        if regret @ stands_for <= 1e-6 * of_arm(value, arm) @ stands_for:
+            shares = as_shares(arm, treatments)
+            shares[close] = solved.shares
+            return Relaxation(shares, solved.prices)
+    return solve(value, cost, limits, stands_for)
 
 
 def _undecided(surplus: Floats, capacity: Floats, size: int) -> Integers:
@@ -168,13 +190,12 @@ def _undecided(surplus: Floats, capacity: Floats, size: int) -> Integers:
 
 def solve(
     value: Floats, cost: Floats, limits: Limits, stands_for: Floats | float = 1
-) -> Allocation:
-    """The relaxation itself. A row may stand for several customers."""
+) -> Relaxation:
+    """By the solver, on every row."""
     size = np.broadcast_to(stands_for, len(value))
     customers, treatments = value.shape
     row, column = np.nonzero(value > 0)
-    arm = np.zeros(customers, dtype=np.intp)
-    prices = np.zeros(1 + treatments)
+    shares, prices = np.zeros(value.shape), np.zeros(1 + treatments)
     if len(row):
         usage = np.vstack([cost[row, column], column == np.arange(treatments)[:, None]])
         usage, earned = usage * size[row], value[row, column] * size[row]
@@ -191,10 +212,9 @@ def solve(
             method="highs-ds" if customers <= _SOLVER_ROWS else "highs-ipm",
             options={"presolve": False},
         )
-        is_whole = solution.x > 1 - 1e-7
-        arm[row[is_whole]] = column[is_whole] + 1
+        shares[row, column] = solution.x.clip(0, 1)
         prices[binds] = unit * np.maximum(-solution.ineqlin.marginals[customers:], 0)
-    return Allocation(arm, Prices(float(prices[0]), prices[1:]))
+    return Relaxation(shares, Prices(float(prices[0]), prices[1:]))
 
 
 def _upgrade(arm: Integers, value: Floats, cost: Floats, limits: Limits) -> bool:

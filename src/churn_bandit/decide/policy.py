@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax, settle
+from churn_bandit.decide.allocation import Limits, Prices, as_shares, of_arm, relax, settle
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.reserve import Reserve
 from churn_bandit.stats import noise
@@ -43,7 +43,7 @@ class Draws:
         normal = special.ndtri(np.reshape(uniform, (len(treatments), len(customers))).T)
         return cls(normal, *(noise.uniform(customers, *key, use) for use in ("explore", "rank")))
 
-    def __getitem__(self, rows: Mask | Integers) -> "Draws":
+    def __getitem__(self, rows: Mask) -> "Draws":
         return Draws(self.normal[rows], self.group[rows], self.rank[rows])
 
 
@@ -81,7 +81,7 @@ class Policy:
     def set_aside_chances(self, offers: Offers) -> tuple[Floats, Floats]:
         """The chance of each treatment as an explorer or in a trial, and that of being SAMPLED."""
         groups = self.group_chances(offers)
-        favourite = np.eye(offers.mean.shape[1] + 1)[self.favourite(offers), 1:]
+        favourite = as_shares(self.favourite(offers), offers.mean.shape[1])
         explored = self.exploration_rate * self.treated_share * favourite
         return explored + groups[:, TRIAL:], 1 - groups.sum(axis=1, keepdims=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from churn_bandit.decide.allocation import Limits, Prices
+from churn_bandit.decide.allocation import Limits, Prices, as_shares
 from churn_bandit.decide.offers import Offers
 from churn_bandit.decide.policy import LEAST_CONTROL_CHANCE, Draws, Lot, Policy
 from churn_bandit.stats.arrays import Floats, Integers
@@ -27,7 +27,7 @@ def count_replays(
     """The real round is one of those counted, so what happened never has probability 0."""
     rng = np.random.default_rng(seed)
     arms = [given, *(replay(Draws.fresh(offers, rng)) for _ in range(_COUNTED_REPLAYS))]
-    return with_control_chance(np.eye(offers.mean.shape[1] + 1)[np.array(arms), 1:].mean(axis=0))
+    return with_control_chance(as_shares(np.array(arms), offers.mean.shape[1]).mean(axis=0))
 
 
 def with_control_chance(treated: Floats) -> Floats:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide.allocation import of_arm
+from churn_bandit.decide.allocation import Limits, as_shares, relax
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
 from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.round import Round
@@ -21,7 +21,6 @@ from churn_bandit.stats.parallel import in_parallel
 OURS, PAST = "churn_bandit", "what was done"
 RISK, SINGLE = "churn risk", "best single treatment"
 BUDGET_MULTIPLES = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0]
-_PRICING_ROWS = 20_000
 _MATCHED_QUANTILES = [0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98]
 # Without a budget, and with nobody worth treating, budgets lie around this share of treating all.
 _FALLBACK_SHARE = 0.1
@@ -94,13 +93,6 @@ class Replay:
         return Draws.fresh(self.offers, np.random.default_rng(self.seed))
 
     @cached_property
-    def _pricing_sample(self) -> tuple[Offers, Draws]:
-        """Rows keep their own draws, so that the prices fit the plan that is graded."""
-        ends = np.cumsum(self.weight[:, 0]) / self.round_size * _PRICING_ROWS
-        rows = np.searchsorted(ends, np.arange(_PRICING_ROWS) + 0.5)
-        return self.offers[rows], self._draws[rows]
-
-    @cached_property
     def _by_risk(self) -> Integers:
         return np.argsort(self.posteriors.retention_if_untreated[:, 0], kind="stable")
 
@@ -127,25 +119,30 @@ class Replay:
         return np.asarray(reached * planned.sum(axis=0) / reached.sum(axis=0).clip(min=1e-300))
 
     def ours(self, budget: float) -> Plan:
-        """By the policy that today's round would have under this budget."""
-        today, (sample, draws) = replace(self.today, budget=budget), self._pricing_sample
+        """By the policy that today's round would have under this budget.
+
+        A row may stand for more customers than the limits allow, so those at the margin are split.
+        """
+        today = replace(self.today, budget=budget)
         if not today.is_open.any():
             return np.zeros_like(self.offers.mean)
-        policy, scaled = today.policy(), today.limits.scaled(_PRICING_ROWS / self.round_size)
-        prices = Lot(policy, sample.within(today.limits), draws).price(scaled)
-        lot = Lot(policy, self.offers.within(today.limits), self._draws)
-        arm = lot.decide(prices)
-        surplus = of_arm(prices.surplus(lot.value, self.offers.cost), arm)
-        queue = np.lexsort((self._draws.rank, np.where(lot.is_sampled, -surplus, -np.inf)))
-        return self._served(np.eye(len(self.treatments) + 1)[arm, 1:], queue, budget)
+        lot = Lot(today.policy(), self.offers.within(today.limits), self._draws)
+        set_aside = as_shares(lot.set_aside, len(self.treatments))
+        plan, rest = self._served(set_aside, np.argsort(self._draws.rank), budget), lot.is_sampled
+        places = self.capacity - (self.weight * plan).sum(axis=0)
+        left = Limits(max(budget - self.spend(plan), 0), places.clip(min=0))
+        plan[rest] = relax(
+            lot.value[rest], self.offers.cost[rest], left, self.weight[rest, 0]
+        ).shares
+        return plan
 
     def riskiest_first(self, budget: float) -> Plan:
         """With whichever one treatment is expected to earn most that way."""
-        order, fits = self._by_risk, np.empty_like(self.is_allowed)
+        order, fits = self._by_risk, np.empty(self.is_allowed.shape)
         taken = (self.weight * self.is_allowed)[order]
-        spent = (taken * self.offers.cost[order]).cumsum(axis=0)
-        fits[order] = (spent <= budget) & (taken.cumsum(axis=0) <= self.capacity)
-        return self._best_column((fits & self.is_allowed).astype(float), budget)
+        affordable = _share_in_turn(taken * self.offers.cost[order], budget)
+        fits[order] = np.minimum(affordable, _share_in_turn(taken, self.capacity))
+        return self._best_column(fits * self.is_allowed, budget)
 
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""
@@ -163,20 +160,15 @@ class Replay:
 
     def _served(self, plan: Plan, queue: Integers, budget: float) -> Plan:
         """As in `churn_queue`, the last in line go without, and what is free needs no budget."""
-
-        def share(wanted: Floats, limit: Floats | float) -> Floats:
-            before = wanted.cumsum(axis=0) - wanted
-            return _share_that_fits(wanted, (limit - before).clip(min=0))
-
         served, weight = plan[queue], self.weight[queue]
-        served *= share(weight * served, self.capacity)
-        served *= share((weight * served * self.offers.cost[queue]).sum(axis=1), budget)[:, None]
-        return served[np.argsort(queue)]
+        served *= _share_in_turn(weight * served, self.capacity)
+        spend = (weight * served * self.offers.cost[queue]).sum(axis=1, keepdims=True)
+        return (served * _share_in_turn(spend, budget))[np.argsort(queue)]
 
     def _thinned(self, plan: Plan, budget: float) -> Plan:
-        """Cut evenly to the budget and the capacities."""
-        plan = plan * _share_that_fits(self.spend(plan), budget)
-        return plan * _share_that_fits((self.weight * plan).sum(axis=0), self.capacity)
+        """Cut evenly to the capacities, and what is not free to the budget."""
+        plan = plan * _share_that_fits((self.weight * plan).sum(axis=0), self.capacity)
+        return plan * np.where(self.offers.cost > 0, _share_that_fits(self.spend(plan), budget), 1)
 
     def _best_column(self, plans: Plan, budget: float) -> Plan:
         """Each fold takes the treatment whose whole plan its own predictions value most.
@@ -207,6 +199,12 @@ class Replay:
 
 def _share_that_fits(wanted: Floats | float, limit: Floats | float) -> Floats:
     return np.where(wanted > limit, limit / np.maximum(wanted, 1e-9), 1.0)
+
+
+def _share_in_turn(wanted: Floats, limit: Floats | float) -> Floats:
+    """Of each row, once the rows above it have had all that they want."""
+    before = wanted.cumsum(axis=0) - wanted
+    return _share_that_fits(wanted, (limit - before).clip(min=0))
 
 
 def _widening_for_choice(plan: Plan) -> float:

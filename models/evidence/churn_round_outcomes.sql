@@ -56,8 +56,6 @@ revisited as (
         select
             customer_id,
             reference_date,
-            true as is_closed,
-            cast(null as integer) as days_observed,
             max(retained) as retained,
             cast(null as {{ churn_double() }}) as revenue
         from {{ ref('churn_bandit', 'churn_observations') }}
@@ -65,23 +63,53 @@ revisited as (
         group by customer_id, reference_date
 
     ),
+
+    observed as (
+
+        select distinct
+            reference_date,
+            true as is_closed,
+            cast(null as integer) as days_observed
+        from outcomes
+
+    )
 {% else %}
+    -- A round stays here even if the data cannot show its outcomes, since it was paid for.
+    begun as (
+
+        select
+            carried_out.reference_date,
+            least({{ churn_window_end('carried_out.reference_date') }}, run.known_until)
+                as window_end,
+            {{ churn_window_end('carried_out.reference_date') }} <= run.known_until as is_closed
+        from carried_out
+        inner join run on carried_out.reference_date < run.known_until
+
+    ),
+
+    observed as (
+
+        select
+            reference_date,
+            is_closed,
+            {{ churn_days_between('reference_date', 'window_end') }} as days_observed
+        from begun
+
+    ),
+
     windows as (
 
         select
             rounds.customer_id,
             rounds.reference_date,
             rounds.starts_at as window_start,
-            least({{ churn_window_end('rounds.reference_date') }}, run.known_until) as window_end,
-            {{ churn_window_end('rounds.reference_date') }} <= run.known_until as is_closed
+            begun.window_end
         from rounds
+        inner join begun on rounds.reference_date = begun.reference_date
         -- Someone who has vanished from the inputs is unknown, not a churner.
         inner join {{ ref('churn_bandit', 'churn_first_seen').render() }} as seen
             on rounds.customer_id = seen.customer_id
-        inner join run
-            on
-                {{ churn_window_start('rounds.reference_date') }} >= run.data_start
-                and rounds.reference_date < run.known_until
+        inner join run on {{ churn_window_start('rounds.reference_date') }} >= run.data_start
         where not {{ churn_has_gap_around('rounds.reference_date') }}
 
     ),
@@ -103,9 +131,6 @@ revisited as (
         select
             windows.customer_id,
             windows.reference_date,
-            windows.is_closed,
-            {{ churn_days_between('windows.reference_date', 'windows.window_end') }}
-                as days_observed,
             1 - churn.churned as retained,
             case
                 when (select count(any_revenue.revenue) from revenues as any_revenue) > 0
@@ -122,18 +147,8 @@ revisited as (
                 and windows.window_start = revenues.window_start
                 and windows.window_end = revenues.window_end
 
-    ),
+    )
 {% endif %}
-
-observed as (
-
-    select distinct
-        reference_date,
-        is_closed,
-        days_observed
-    from outcomes
-
-)
 
 select
     rounds.customer_id,

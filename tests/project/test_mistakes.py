@@ -187,6 +187,17 @@ def test_results_allow_for_unsent_offers_and_a_short_cooldown(project):
     assert not holdout_counts()
 
 
+def test_a_round_whose_window_falls_in_a_gap_is_unmeasured_but_keeps_its_cost(warehouse):
+    shop, events = small_shop(warehouse), marketplace(400).events
+    issued = shop.run(ROUND, issue=True, **MARCH | {"reference_date": "2024-10-01"}).table(LOG)
+    shop.load(events=events[~events["event_at"].between("2024-11-01", "2024-11-25")])
+    shop.run("+churn_round_results", **MARCH | {"reference_date": "2025-05-01"})
+    (result,) = shop.table("churn_round_results").itertuples()
+    assert pd.isna(result.net_profit)
+    assert result.note == "the data does not cover its customers for the whole window"
+    assert result.cost == pytest.approx(float(treated(issued)["expected_cost"].sum()))
+
+
 def test_forgetting_the_inputs_does_not_put_the_demo_in_place_of_a_real_round(previewed):
     listed = previewed.run(DECIDE, issue=True, **MARCH).table(SEND_LIST)
     previewed.inputs = {}

@@ -23,6 +23,8 @@ _SUMMED = ["customers_treated", "cost", "revenue"]
 _PREDICTED = ["predicted_customers_saved", "predicted_net_profit"]
 _EFFECTS = ["customers_saved", "value_saved", "extra_revenue"]
 _TOTAL, _PLANNED = "total", "planned"
+_TOO_FEW = "too few comparable customers to tell"
+_NO_OUTCOMES = "the data does not cover its customers for the whole window"
 
 Sums = dict[str, Any]
 # Calls a function on every batch of `churn_round_outcomes`. No customer is split between batches.
@@ -48,8 +50,8 @@ def realised_results(each: Each) -> pd.DataFrame:
     effects = _added(each(partial(_effects, comparisons, planned)))
 
     for date, row in rows.items():
-        unclear = {"note": "too few comparable customers to tell"}
-        row |= _estimates(effects[date], row["cost"]) if date in effects else unclear
+        note = _TOO_FEW if moments[date]["rows"] else _NO_OUTCOMES
+        row |= _estimates(effects[date], row["cost"]) if date in effects else {"note": note}
     results = pd.DataFrame(rows.values()).assign(is_total=False)
     if not effects:
         return results

@@ -62,8 +62,14 @@ def test_pilots_and_unmeasured_rounds_are_shown_apart_from_the_planned_rounds(pr
     assert page.count("<small>pilot</small>") == 1
     driven_away = -results["customers_saved"].iloc[:2].sum()
     assert f"lost {driven_away:,.0f} customers who would have stayed" in page
-    left_out = f"too few comparable customers to measure, at a cost of {tiny['cost'].sum():.0f}."
+    left_out = f"1 closed round that could not be measured, at a cost of {tiny['cost'].sum():.0f}."
     assert left_out in page
+    assert "the round of 2025-03-01 (too few comparable customers to tell)" in page
+    assert "the measured rounds, pilots included," in page
+    unclear = results_of(played(2, effect=0.02, rows=1500))
+    unclear["reference_date"] = unclear["reference_date"].dt.strftime("%Y-%m-%d")
+    assert unclear["customers_saved"].iloc[0] < 0
+    assert "no clear difference" in render(tables | {"round_results": unclear.reset_index()})
     alone = render(tables | {"round_results": results.dropna(subset="note")})
     assert left_out in alone
     assert "<b>Unknown</b></p>" in alone

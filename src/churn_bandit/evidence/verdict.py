@@ -76,7 +76,7 @@ def verdict(
     if at_most < 0:
         return Verdict("poor", "No", f"{rounds} lost money.", replayed.advice)
     if planned["net_profit_upper"].iloc[-1] < 0:  # A good year must not hide it.
-        return Verdict("poor", "No", "The latest closed round lost money.", replayed.advice)
+        return Verdict("poor", "No", "The latest measured round lost money.", replayed.advice)
     if planned["predicted_net_profit"].sum() > at_most:
         reason = f"{rounds} earned less than they promised."
         tone, answer = ("mixed", "In part") if have_paid else ("poor", "No")

@@ -23,7 +23,7 @@ def render(tables: Tables) -> str:
     environment.filters |= {
         "money": _money,
         "points": lambda share: f"{100 * share:z.1f}".replace("-", "\N{MINUS SIGN}"),
-        "counted": lambda count, unit: f"{_money(count)} {unit}{'' if count == 1 else 's'}",
+        "counted": _counted,
     }
     run, values = tables["run"].iloc[0], tables["policy_values"]
     policies = values[(values["budget_multiple"] == 1) & run["is_graded"]].set_index("policy")
@@ -46,6 +46,11 @@ def render(tables: Tables) -> str:
 
 def _money(value: float) -> str:
     return f"{value:,.0f}".replace("-", "\N{MINUS SIGN}") if abs(value) >= 0.5 else "0"
+
+
+def _counted(count: float, unit: str) -> str:
+    shown = _money(count)
+    return f"{shown} {unit}{'' if shown == '1' else 's'}"
 
 
 def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:

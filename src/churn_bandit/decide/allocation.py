@@ -85,7 +85,7 @@ class Relaxation:
     @property
     def arm(self) -> Integers:
         """Rows that are split are left untreated."""
-        return np.asarray(with_control(self.shares > 1 - 1e-7).argmax(axis=1))
+        return np.asarray(with_control(np.floor(self.shares + 1e-7)).argmax(axis=1))
 
 
 def as_shares(arm: Integers, treatments: int) -> Floats:

@@ -50,8 +50,8 @@ def realised_results(each: Each) -> pd.DataFrame:
     effects = _added(each(partial(_effects, comparisons, planned)))
 
     for date, row in rows.items():
-        note = _TOO_FEW if moments[date]["rows"] else _NO_OUTCOMES
-        row |= _estimates(effects[date], row["cost"]) if date in effects else {"note": note}
+        unclear = {"note": _TOO_FEW if moments[date]["rows"] else _NO_OUTCOMES}
+        row |= _estimates(effects[date], row["cost"]) if date in effects else unclear
     results = pd.DataFrame(rows.values()).assign(is_total=False)
     if not effects:
         return results

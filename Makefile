@@ -1,15 +1,16 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 DATA ?= data
-LOCK := uv pip compile pyproject.toml --extra duckdb --extra postgres --universal --python-version 3.11 --no-annotate --no-header --quiet
+LOCK := uv pip compile pyproject.toml --extra duckdb --extra postgres --universal --python-version $(PYTHON_VERSION) --upgrade --no-annotate --no-header --quiet
 
 define set_up
-@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 13) else "Python 3.11, 3.12 or 3.13 is needed: run make PYTHON=python3.12")'
+@$(PYTHON) --version 2>&1 | grep -qF 'Python $(PYTHON_VERSION).' || { echo 'Python $(PYTHON_VERSION) is needed: install it, or name it with make PYTHON=<its path>' >&2; exit 1; }
 @echo 'Installing into $(1), once: a minute or two.'
-@$(PYTHON) -m venv $(1)
+@$(PYTHON) -m venv --clear $(1)
 @$(1)/bin/pip install --quiet --no-deps --requirement $<
 @$(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 @touch $@

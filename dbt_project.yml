@@ -2,7 +2,7 @@ name: churn_bandit
 version: "0.2.0"
 config-version: 2
 profile: churn_bandit
-require-dbt-version: [">=1.11.6", "<2.0.0"]
+require-dbt-version: [">=1.12.0", "<2.0.0"]
 
 test-paths: [tests/data]
 clean-targets: [target, logs]

@@ -35,7 +35,7 @@ class Limits:
     def budget_units(self) -> float:
         return float(np.floor(np.round(self.budget * MONEY_UNITS, 3)))
 
-    def after(self, arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> "Limits":
+    def after(self, arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> Limits:
         """What is left once these arms are given; negative where they go over."""
         size = np.full(len(arm), stands_for, float)
         spent = to_units(of_arm(cost, arm)) @ size
@@ -46,7 +46,7 @@ class Limits:
     def is_respected(self) -> bool:
         return bool(self.budget >= 0 and (self.capacity >= 0).all())
 
-    def scaled(self, share: float) -> "Limits":
+    def scaled(self, share: float) -> Limits:
         return Limits(self.budget * share, self.capacity * share)
 
     def admit(self, arm: Integers, cost: Floats) -> Integers:

@@ -98,7 +98,7 @@ class Offers:
     def within(self, limits: Limits) -> Self:
         return replace(self, is_allowed=self.is_allowed & within_reach(self.cost, limits))
 
-    def __getitem__(self, rows: Mask | Integers | slice) -> "Offers":
+    def __getitem__(self, rows: Mask | Integers | slice) -> Offers:
         return Offers(*(getattr(self, one.name)[rows] for one in fields(self)))
 
     def __len__(self) -> int:

@@ -43,7 +43,7 @@ class Draws:
         normal = special.ndtri(np.reshape(uniform, (len(treatments), len(customers))).T)
         return cls(normal, *(noise.uniform(customers, *key, use) for use in ("explore", "rank")))
 
-    def __getitem__(self, rows: Mask) -> "Draws":
+    def __getitem__(self, rows: Mask) -> Draws:
         return Draws(self.normal[rows], self.group[rows], self.rank[rows])
 
 

@@ -36,11 +36,11 @@ class Bids:
     cost: Floats
     draw: Floats  # uniform, by customer
 
-    def __getitem__(self, rows: Mask) -> "Bids":
+    def __getitem__(self, rows: Mask) -> Bids:
         return Bids(self.value[rows], self.cost[rows], self.draw[rows])
 
     @classmethod
-    def joined(cls, parts: "list[Bids]") -> Self:
+    def joined(cls, parts: list[Bids]) -> Self:
         """In an order that does not depend on the batches."""
         value, cost, draw = map(
             np.concatenate, zip(*(vars(one).values() for one in parts), strict=True)

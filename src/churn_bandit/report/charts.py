@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from matplotlib.typing import RcKeyType
 
 BLUE, ORANGE, GREEN, GREY = "#1d5fa8", "#d9741a", "#2a8a5c", "#8a929c"
 _POLICIES = {
@@ -25,7 +26,7 @@ _POLICIES = {
 DRIFTED = 0.25
 _TOP_SHARE = 0.2
 _WHOLE = "{x:,.0f}"
-_STYLE = {
+_STYLE: dict[RcKeyType, object] = {
     "font.size": 10,
     "font.family": "sans-serif",
     "svg.hashsalt": "churn_bandit",

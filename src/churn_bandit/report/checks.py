@@ -86,7 +86,8 @@ def _fits(tables: Tables) -> Check:
             return f"The feature “{labels.get(subject, subject)}” {note}."
         return f"{note[0].upper()}{note[1:]}."
 
-    notes = pd.Series(map(sentence, noted["stage"], noted["subject"], noted["note"]), noted.index)
+    sentences = map(sentence, noted["stage"], noted["subject"], noted["note"], strict=True)
+    notes = pd.Series(sentences, noted.index)
     is_remark = noted["metric"] == "is_validated_out_of_time"
     return Check(
         "Are the fits sound?",

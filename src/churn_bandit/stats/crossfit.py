@@ -32,7 +32,7 @@ def assign_folds(keys: Keys, seed: int) -> Integers:
 
 
 def ridge_logistic(penalty: float, **settings: float) -> LogisticRegression:
-    """scikit-learn 1.10 takes the penalty as alpha, and warns if given its inverse, C."""
+    """scikit-learn 1.10 takes the penalty as alpha. The 1.9 that EconML needs has only C."""
     has_alpha = "alpha" in LogisticRegression().get_params()
     return LogisticRegression(**{"alpha": penalty} if has_alpha else {"C": 1 / penalty}, **settings)
 

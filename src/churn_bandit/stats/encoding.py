@@ -83,7 +83,7 @@ def is_numeric(values: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(values):
         return True
     present = values.dropna().head(5000)
-    return len(present) > 0 and np.isfinite(_numbers(present)).mean() >= MIN_NUMERIC_SHARE
+    return len(present) > 0 and bool(np.isfinite(_numbers(present)).mean() >= MIN_NUMERIC_SHARE)
 
 
 def _numeric_columns(feature: str, values: pd.Series) -> list[Curve | Indicator]:

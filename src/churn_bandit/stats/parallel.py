@@ -5,13 +5,9 @@ import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController, threadpool_limits
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class _QuietSerialLibraries:
@@ -41,7 +37,9 @@ class _QuietSerialLibraries:
 quiet_serial_libraries = _QuietSerialLibraries()
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """Give each item one core."""
     pools = ThreadpoolController()
 

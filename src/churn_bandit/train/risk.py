@@ -39,7 +39,7 @@ class _Rows:
     weights: Floats
     customer: Keys
 
-    def __getitem__(self, keep: Mask) -> "_Rows":
+    def __getitem__(self, keep: Mask) -> _Rows:
         return _Rows(self.matrix[keep], self.churned[keep], self.weights[keep], self.customer[keep])
 
     def has_both_outcomes(self, at_least: int) -> bool:
@@ -87,7 +87,7 @@ class Calibrated:
     scaling: Any | None
 
     @classmethod
-    def fit(cls, learner: str, rows: _Rows, seed: int, fitted_folds: int) -> "Calibrated":
+    def fit(cls, learner: str, rows: _Rows, seed: int, fitted_folds: int) -> Calibrated:
         folds = (_FOLDS * noise.uniform(rows.customer, seed, "calibration")).astype(int)
         if not all(rows[folds == fold].has_both_outcomes(3) for fold in range(_FOLDS)):
             return cls([_logistic_regression(rows, seed)], None)

@@ -37,16 +37,16 @@ class Query:
     connection: Any
     sql: str
 
-    def select(self, *columns: str) -> "Query":
+    def select(self, *columns: str) -> Query:
         return Query(self.connection, f"select {', '.join(columns)} from ({self.sql}) as selected")
 
-    def filter(self, condition: str) -> "Query":
+    def filter(self, condition: str) -> Query:
         return Query(self.connection, f"select * from ({self.sql}) as kept where {condition}")
 
-    def order(self, keys: str) -> "Query":
+    def order(self, keys: str) -> Query:
         return Query(self.connection, f"select * from ({self.sql}) as ordered order by {keys}")
 
-    def limit(self, rows: int) -> "Query":
+    def limit(self, rows: int) -> Query:
         return Query(self.connection, f"{self.sql} limit {rows}")
 
     def df(self) -> pd.DataFrame:

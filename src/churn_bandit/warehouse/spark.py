@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from churn_bandit.warehouse.tables import Batches, Result
+from churn_bandit.warehouse.tables import Batches
 
 _SUMMARY = pa.schema({"summary": pa.binary()})
 
@@ -21,22 +21,22 @@ class Frame:
 
     rows: DataFrame
 
-    def select(self, *columns: str) -> "Frame":
+    def select(self, *columns: str) -> Frame:
         return Frame(self.rows.selectExpr(*columns))
 
-    def filter(self, condition: str) -> "Frame":
+    def filter(self, condition: str) -> Frame:
         return Frame(self.rows.filter(condition))
 
-    def order(self, keys: str) -> "Frame":
+    def order(self, keys: str) -> Frame:
         return Frame(self.rows.orderBy(*keys.split(", ")))
 
-    def limit(self, rows: int) -> "Frame":
+    def limit(self, rows: int) -> Frame:
         return Frame(self.rows.limit(rows))
 
     def to_arrow_table(self) -> pa.Table:
         return self.rows.toArrow()
 
-    def map_partitions(self, work: Callable[[Batches], Batches], schema: pa.Schema) -> "Frame":
+    def map_partitions(self, work: Callable[[Batches], Batches], schema: pa.Schema) -> Frame:
         # mapInArrow would take a dot in a feature's name for a nested field.
         names = self.rows.columns
         numbered = self.rows.toDF(*(f"column_{number}" for number in range(len(names))))
@@ -46,7 +46,9 @@ class Frame:
 
         return Frame(numbered.mapInArrow(named, from_arrow_schema(schema)))
 
-    def summarise_partitions(self, work: Callable[[Batches], Iterable[Result]]) -> list[Result]:
+    def summarise_partitions[Result](
+        self, work: Callable[[Batches], Iterable[Result]]
+    ) -> list[Result]:
         """The pickles come straight from this job's own executors, and are never stored."""
 
         def pickled(batches: Batches) -> Batches:

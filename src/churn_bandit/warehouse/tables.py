@@ -7,7 +7,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar, cast, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
@@ -28,19 +28,18 @@ _one_step_at_a_time = threading.Lock()
 
 Frames = Iterator[pd.DataFrame]
 Batches = Iterable[pa.RecordBatch]
-Result = TypeVar("Result")
 
 
 class Relation(Protocol):
     """What `dbt.ref` returns."""
 
-    def select(self, *columns: str) -> "Relation": ...
+    def select(self, *columns: str) -> Relation: ...
 
-    def filter(self, condition: str) -> "Relation": ...
+    def filter(self, condition: str) -> Relation: ...
 
-    def order(self, keys: str) -> "Relation": ...
+    def order(self, keys: str) -> Relation: ...
 
-    def limit(self, rows: int) -> "Relation": ...
+    def limit(self, rows: int) -> Relation: ...
 
     def to_arrow_table(self) -> pa.Table: ...
 
@@ -57,7 +56,9 @@ class Distributed(Relation, Protocol):
 
     def map_partitions(self, work: Callable[[Batches], Batches], schema: pa.Schema) -> Relation: ...
 
-    def summarise_partitions(self, work: Callable[[Batches], Iterable[Result]]) -> list[Result]: ...
+    def summarise_partitions[Result](
+        self, work: Callable[[Batches], Iterable[Result]]
+    ) -> list[Result]: ...
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def collect(relation: Relation, *order_by: str) -> pd.DataFrame:
     return table.to_pandas(date_as_object=False)
 
 
-def summarise(
+def summarise[Result](
     customers: Relation, work: Callable[[pd.DataFrame], Result], is_grouped: bool = False
 ) -> list[Result]:
     """A small result for each batch. If `is_grouped`, all of a customer's rows are in one."""

@@ -204,5 +204,5 @@ def _fit(
     whole_gram = before.T @ grams[:first].sum(axis=0) @ before + since.T @ gram @ since
     whole_moment = moments[:first].sum(axis=0) @ before + (moment - gram @ offset) @ since
     evidence, mean, covariance = _solve(whole_gram, whole_moment, _BEFORE_SD + _BREAK_SD)
-    evidence += (moment - gram @ offset / 2) @ offset
-    return float(evidence), (since @ mean + offset)[:2], (since @ covariance @ since.T)[:2, :2]
+    evidence += float((moment - gram @ offset / 2) @ offset)
+    return evidence, (since @ mean + offset)[:2], (since @ covariance @ since.T)[:2, :2]

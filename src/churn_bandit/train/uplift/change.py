@@ -24,7 +24,7 @@ class Change:
         return cls(mean, covariance, np.array([day]), np.ones(1))
 
     @classmethod
-    def mix(cls, changes: Sequence["Change"], weights: Floats) -> Self:
+    def mix(cls, changes: Sequence[Change], weights: Floats) -> Self:
         """Whatever weight is left over goes to no change."""
         means = np.array([one.mean for one in changes]).reshape(-1, 2)
         squares = [one.covariance + np.outer(one.mean, one.mean) for one in changes]

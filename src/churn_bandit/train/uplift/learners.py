@@ -28,7 +28,7 @@ class Predictions:
     effect: Floats
     effect_variance: Floats
 
-    def __getitem__(self, rows: Any) -> "Predictions":
+    def __getitem__(self, rows: Any) -> Predictions:
         return Predictions(*(getattr(self, one.name)[rows] for one in fields(self)))
 
 
@@ -83,7 +83,7 @@ class Learners:
         trains = [fold_of != fold for fold in range(fold_of.max() + 1)]
         logistics = in_parallel(lambda train: Logistic.fit(weighted, train, rules, seed), trains)
         trees = in_parallel(lambda train: Trees.fit(decisions, train, rules, seed), trains)
-        folds = list(map(Fold, logistics, trees))
+        folds = list(map(Fold, logistics, trees, strict=True))
         outputs = _out_of_fold(folds, decisions, fold_of)
         own = outputs.log_odds[np.arange(len(decisions)), decisions.arm]
         eras = eras_of(decisions).shape[1]

@@ -41,7 +41,7 @@ class WeightedDecisions:
         decisions: Decisions,
         propensities: Propensities,
         weights: Floats | None = None,
-    ) -> "WeightedDecisions":
+    ) -> WeightedDecisions:
         chance, is_logged = propensities.by_arm, propensities.is_logged
         own = chance[np.arange(len(decisions)), decisions.arm]
         weights = propensities.weights(decisions) if weights is None else weights
@@ -72,11 +72,11 @@ class WeightedDecisions:
         """Those that count."""
         return np.bincount(self.decisions.arm[self.weight > 0], minlength=self.decisions.arms)
 
-    def among(self, is_kept: Mask) -> "WeightedDecisions":
+    def among(self, is_kept: Mask) -> WeightedDecisions:
         """Give the other rows no weight, so that they can grade a fit."""
         return replace(self, correction=self.correction * is_kept)
 
-    def restricted_to(self, is_kept: Mask) -> "WeightedDecisions":
+    def restricted_to(self, is_kept: Mask) -> WeightedDecisions:
         """Leave out some arms for some rows. The chances of the others are then conditional."""
         chance = self.chance * is_kept
         return replace(

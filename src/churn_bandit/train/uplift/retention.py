@@ -26,7 +26,7 @@ _VARIANCES = np.array([[10, 0.1], [0.1, 1e-9], [0.003, 4e-4], [0.05, 4e-4], [0.0
 
 def eras_of(decisions: Decisions) -> Floats:
     """Rows by eras: 1 for its own. They absorb seasons and trends."""
-    periods = decisions.period.max() + 1
+    periods = int(decisions.period.max()) + 1
     eras = min(periods, _MAX_ERAS)
     return np.asarray(np.eye(eras)[decisions.period * eras // periods])
 

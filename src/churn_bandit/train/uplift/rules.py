@@ -51,7 +51,7 @@ class Rule:
             values = values * factor(matrix)
         return values
 
-    def times(self, factor: Factor) -> "Rule":
+    def times(self, factor: Factor) -> Rule:
         return Rule(self.on_log_odds, (*self.factors, factor))
 
 
@@ -205,7 +205,7 @@ def find_rules(
     for rule in roots:
         search.include(rule)
         search.adopt(rule)
-    found = Selection([], [], np.max([search.weigh(rule)[0] for rule in roots], axis=0))
+    found = Selection([], [], np.maximum(*(search.weigh(rule)[0] for rule in roots)))
     # A pure interaction shows in neither of its columns alone, so some parents always stand.
     standing = [
         roots[1].times(dictionary.factors[np.searchsorted(dictionary.columns, column)])

@@ -126,7 +126,7 @@ class _Handle(stock.SessionConnectionWrapper):
         self.session = session
         self._cursor: _Cursor | None = None
 
-    def cursor(self) -> "_Handle":
+    def cursor(self) -> _Handle:
         self._cursor = _Cursor(self.session)
         return self
 

@@ -44,7 +44,8 @@ class SimulatedTelecom:
 def _day(
     month: NDArray[np.int64] | int, day: NDArray[np.int64] | int = 0
 ) -> NDArray[np.datetime64]:
-    return np.asarray((_START + month).astype("datetime64[D]") + day).astype("datetime64[s]")
+    first = _START + np.asarray(month, "timedelta64[M]")
+    return np.asarray(first + np.asarray(day, "timedelta64[D]"), "datetime64[s]")
 
 
 class _Telecom:
@@ -88,7 +89,8 @@ class _Telecom:
         for name in ("usage", "complaint", "exit_page"):
             who = np.repeat(self.ids, self.rng.poisson(self.traits[name] * is_here))
             when = _day(
-                month, self.rng.integers(1, pd.Timestamp(_START + month).days_in_month, len(who))
+                month,
+                self.rng.integers(1, pd.Timestamp(_day(month).item()).days_in_month, len(who)),
             )
             events.append(pd.DataFrame({"customer_id": who, "event_at": when, "event_type": name}))
         return pd.concat(events)

@@ -79,7 +79,7 @@ class Dictionary:
             factors += [Factor(column, knots, heights) for heights in shapes]
             priors += [np.full(len(one), 1 / len(one) / len(families)) for one in families]
             bins.append(index + offset)
-            blocks.append(shapes)
+            blocks.append(sparse.coo_array(shapes))
             offset += len(knots)
         flat = np.column_stack(bins).ravel()
         starts = np.arange(0, len(flat) + 1, matrix.shape[1])
@@ -88,7 +88,7 @@ class Dictionary:
             np.array([factor.column for factor in factors]),
             np.log(np.concatenate(priors)),
             sparse.csr_array((np.ones(len(flat)), flat, starts), shape=(len(matrix), offset)),
-            sparse.csr_array(sparse.block_diag(blocks)),
+            sparse.block_diag(blocks, format="csr"),
         )
 
     def blend(self, column: int, weights: Floats) -> Factor:

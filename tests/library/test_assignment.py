@@ -268,3 +268,20 @@ def test_small_customers_do_not_wait_to_become_large_and_worthless_ones_have_no_
     assigned = decide(np.full((3000, 1), 0.05), free, 0.01, value=value, **MONTHLY).groupby(value)
     assert assigned["treatment"].value_counts()[100, "note"] > 0.9 * 2400
     assert assigned["programme_probability"].mean()[0] < 0.05
+
+
+@pytest.mark.parametrize("places", [100, 300, 1000])
+@pytest.mark.parametrize("limit", ["budget", "capacity"])
+def test_a_few_places_among_a_million_customers_keep_the_allowance_and_the_trial(limit, places):
+    rows, stands_for = 20_000, 50
+    mean = np.column_stack([np.random.default_rng(0).normal(3, 5, rows), np.full(rows, -10)])
+    offers = offers_of(mean, np.full(mean.shape, 8.0), np.full(mean.shape, 12.0), mean < np.inf)
+    budget, capacity = (12 * places, np.inf) if limit == "budget" else (np.inf, places)
+    programme = Programme(learnt_from=np.array([1e9, 100]))
+    limits = Limits(budget, np.full(2, capacity))
+    policy = plan_round(offers, offers, limits, programme, (stands_for, stands_for))
+    assert policy.treated_share == pytest.approx(places / 1e6)
+    best = stands_for * np.sort(mean[:, 0])[-places // stands_for :].sum()
+    on_trial = 1e6 * policy.trial_rate[1]
+    given_up = on_trial * (10 + (best / places if limit == "budget" else 0))
+    assert 0.5 < given_up / (0.1 * best) < 1

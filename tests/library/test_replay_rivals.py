@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from churn_bandit.decide.learning import Programme
 from churn_bandit.decide.offers import Posteriors
 from churn_bandit.decide.round import Round
 from churn_bandit.evidence.policy_values import OURS, RISK, SINGLE, Replay, policy_values
@@ -11,7 +12,15 @@ FOLD = np.arange(ROWS) % FOLDS
 
 
 def replayed(
-    predicted, observed, fold=FOLD, is_allowed=True, budget=1e6, seed=0, stands_for=1, **terms
+    predicted,
+    observed,
+    fold=FOLD,
+    is_allowed=True,
+    budget=1e6,
+    seed=0,
+    stands_for=1,
+    learnt_from=np.inf,
+    **terms,
 ):
     """Each policy's row, for customers who are worth 100."""
     names = pd.Series(list("abcdefghij"[: predicted.shape[1]]))
@@ -28,7 +37,8 @@ def replayed(
     is_allowed = np.broadcast_to(is_allowed, predicted.shape)
     catalogue = pd.DataFrame({"treatment": names, "cost": 1.0, "capacity": np.nan} | terms)
     customers = past.assign(lifetime_value=100, stands_for=stands_for)
-    today = Round(customers, catalogue, posteriors, is_allowed)
+    programme = Programme(learnt_from=learnt_from)
+    today = Round(customers, catalogue, posteriors, is_allowed, None, programme)
     replay = Replay(held_out, past, today.economics, is_allowed, today, seed)
     return policy_values(replay, budget).set_index("policy")
 
@@ -106,3 +116,11 @@ def test_a_past_row_that_stands_for_more_customers_than_fit_is_served_in_part(st
     effects = np.random.default_rng(0).normal(0.5, 0.05, (ROWS, 1))
     policies = replayed(effects, effects, stands_for=stands_for, cost=12, **limit)
     assert list(policies.loc[[OURS, RISK, SINGLE], "customers_treated"]) == pytest.approx([30] * 3)
+
+
+def test_a_replayed_trial_has_its_own_size_however_many_customers_a_row_stands_for():
+    predicted, is_on_trial = np.tile([0.5, 0], (ROWS, 1)), np.tile([0.0, 1], (ROWS, 1))
+    settings = {"budget": 300, "stands_for": 500, "learnt_from": np.array([1e9, 0])}
+    for seed in range(3):
+        ours = replayed(predicted, is_on_trial, seed=seed, **settings).loc[OURS]
+        assert 0 < ours["customers_saved"] < 0.1 * 300

@@ -49,6 +49,15 @@ class Limits:
     def scaled(self, share: float) -> Limits:
         return Limits(self.budget * share, self.capacity * share)
 
+    def thin(self, customers: Floats, cost: Floats) -> Floats:
+        """The share to keep of these customers, rows by treatments, for an even cut that fits.
+
+        What is free needs no budget.
+        """
+        kept = share_that_fits(customers.sum(axis=0), self.capacity)
+        affordable = share_that_fits((kept * customers * cost).sum(), self.budget)
+        return kept * np.where(cost > 0, affordable, 1)
+
     def admit(self, arm: Integers, cost: Floats) -> Integers:
         """Serve a queue in order; those who come after a limit is reached get control."""
         given = arm[:, None] == np.arange(1, len(self.capacity) + 1)
@@ -86,6 +95,10 @@ class Relaxation:
     def arm(self) -> Integers:
         """Rows that are split are left untreated."""
         return np.asarray(with_control(np.floor(self.shares + 1e-7)).argmax(axis=1))
+
+
+def share_that_fits(wanted: Floats | float, limit: Floats | float) -> Floats:
+    return np.where(wanted > limit, limit / np.maximum(wanted, 1e-9), 1.0)
 
 
 def as_shares(arm: Integers, treatments: int) -> Floats:

@@ -61,13 +61,14 @@ def plan_round(
     Where they are samples, `stands_for` has the customers behind each of their rows.
     """
     counts = np.broadcast_to(stands_for[0], len(offers))
-    reachable = _sample(everyone, np.broadcast_to(stands_for[1], len(everyone)), limits)
-    reserve = Reserve.of(*reachable, programme.rounds_per_cooldown)
-    sample, scaled = _sample(offers, counts, limits)
+    reachable = _sample(everyone, np.broadcast_to(stands_for[1], len(everyone)))
+    reserve = Reserve.of(*reachable, limits, programme.rounds_per_cooldown)
+    sample, per_row = _sample(offers, counts)
     if programme.is_first_round:
-        reserve = reserve.for_a_first_round(sample, scaled)
-    best = relax(reserve.worthwhile(sample, sample.mean), sample.cost, scaled)
-    best_profit, treated_share = of_arm(sample.mean, best.arm).sum(), float(np.mean(best.arm > 0))
+        reserve = reserve.for_a_first_round(sample, per_row, limits)
+    best = relax(reserve.worthwhile(sample, sample.mean), sample.cost, limits, per_row)
+    treated = best.shares.sum(axis=1)
+    best_profit, treated_share = per_row * (best.shares * sample.mean).sum(), float(treated.mean())
 
     lacking = np.full(limits.capacity.shape, _trial_size(offers)) - programme.learnt_from
     trial_rate = _trial_rates(offers, counts, limits, lacking - programme.awaiting_results)
@@ -82,10 +83,10 @@ def plan_round(
 
     # The wider the draws, the more controls they leave by themselves.
     for_controls = _CONTROLS_SHARE * programme.learning_share * (1 - programme.learning_share)
-    wished = _with_more_controls(wished, sample[best.arm > 0], for_controls * best_profit)
-    budget = scaled.budget if np.isfinite(scaled.budget) else 0
+    wished = _with_more_controls(wished, sample, per_row * treated, for_controls * best_profit)
+    budget = limits.budget if np.isfinite(limits.budget) else 0
     allowance = programme.learning_share * max(best_profit, budget)
-    return _affordable(wished, sample, scaled, best_profit - _PLANNED_SHARE * allowance)
+    return _affordable(wished, sample, per_row, limits, best_profit - _PLANNED_SHARE * allowance)
 
 
 def _spread(programme: Programme) -> float:
@@ -111,10 +112,11 @@ def _trial_rates(offers: Offers, counts: Floats, limits: Limits, wanted: Floats)
     )
 
 
-def _with_more_controls(policy: Policy, chosen: Offers, cost: float) -> Policy:
-    """As many, beyond the least, as give up this much of the chosen customers' net value."""
+def _with_more_controls(policy: Policy, offers: Offers, treated: Floats, cost: float) -> Policy:
+    """As many, beyond the least, as give up this much of the treated customers' net value."""
+    chosen, counts = offers[treated > 0], treated[treated > 0]
     favourite = policy.favourite(chosen)
-    net_value, worth = of_arm(chosen.mean, favourite), control_worth(chosen, favourite)
+    net_value, worth = counts * of_arm(chosen.mean, favourite), control_worth(chosen, favourite)
 
     def excess(scale: float) -> float:
         return float((control_chance(scale * worth) - LEAST_CONTROL_CHANCE) @ net_value - cost)
@@ -124,7 +126,9 @@ def _with_more_controls(policy: Policy, chosen: Offers, cost: float) -> Policy:
     return replace(policy, control_scale=scale)
 
 
-def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: float) -> Policy:
+def _affordable(
+    wished: Policy, offers: Offers, stands_for: float, limits: Limits, least_profit: float
+) -> Policy:
     """Cuts the spread, then further controls, explorers and trials. The least controls stay."""
     draws = Draws.fresh(offers, np.random.default_rng(0))
 
@@ -140,7 +144,8 @@ def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: fl
         )
 
     def is_affordable(extent: float) -> bool:
-        return expected_profit(keeping(extent), offers, draws, limits) >= least_profit
+        shares = Lot(keeping(extent), offers, draws).expected_shares(limits, stands_for)
+        return bool(stands_for * (shares * offers.mean).sum() >= least_profit)
 
     if is_affordable(4):
         return wished
@@ -151,26 +156,10 @@ def _affordable(wished: Policy, offers: Offers, limits: Limits, least_profit: fl
     return keeping(extent)
 
 
-def expected_profit(policy: Policy, offers: Offers, draws: Draws, limits: Limits) -> float:
-    """Averaged over who falls in which group."""
-    set_aside, sampled = policy.set_aside_chances(offers)
-    set_aside *= np.minimum(limits.capacity / set_aside.sum(axis=0).clip(min=1e-9), 1)
-    spent = (set_aside * offers.cost).sum()
-    if spent > limits.budget:
-        set_aside = np.where(offers.cost > 0, set_aside * limits.budget / spent, set_aside)
-    left = Limits(
-        max(limits.budget - spent, 0), (limits.capacity - set_aside.sum(axis=0)).clip(min=0)
-    )
-    # Customers differ in their chance of being sampled, so each stays in as often as that.
-    stays = np.diff(np.round(np.r_[0, sampled.cumsum()])) > 0
-    arm = relax(Lot(policy, offers, draws).value[stays], offers.cost[stays], left).arm
-    return float((set_aside * offers.mean).sum() + of_arm(offers.mean[stays], arm).sum())
-
-
-def _sample(offers: Offers, counts: Floats, limits: Limits) -> tuple[Offers, Limits]:
-    """Evenly from the least to the most promising customer, with limits to match."""
+def _sample(offers: Offers, counts: Floats) -> tuple[Offers, float]:
+    """Evenly from the least to the most promising customer, and how many each row stands for."""
     size = int(np.clip(len(offers), _LEAST_SAMPLE, _MOST_SAMPLE))
     order = np.argsort(offers.allowed_mean.max(axis=1), kind="stable")
     ends = counts[order].cumsum()
     places = np.searchsorted(ends, (np.arange(size) + 0.5) * ends[-1] / size, "right")
-    return offers[order[places]], limits.scaled(size / ends[-1])
+    return offers[order[places]], ends[-1] / size

@@ -136,6 +136,21 @@ class Lot:
         arm[rest] = settle(wanted, self.value[rest], cost[rest], left, prices)
         return arm
 
+    def expected_shares(self, limits: Limits, stands_for: Floats | float) -> Floats:
+        """Of the customers behind each row, the share given each treatment, over all groups.
+
+        A row may stand for more customers than a limit allows, so none is taken whole.
+        """
+        size, cost = np.reshape(stands_for, (-1, 1)), self.offers.cost
+        set_aside, sampled = self.policy.set_aside_chances(self.offers)
+        set_aside *= limits.thin(size * set_aside, cost)
+        left = Limits(
+            max(limits.budget - (size * set_aside * cost).sum(), 0),
+            (limits.capacity - (size * set_aside).sum(axis=0)).clip(min=0),
+        )
+        sampled = sampled.clip(min=0)
+        return set_aside + sampled * relax(self.value, cost, left, (size * sampled)[:, 0]).shares
+
     @property
     def random_rank(self) -> Floats:
         """In (0, 1) among those who are set aside and treated."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import optimize
 
-from churn_bandit.decide.allocation import Limits, Prices, of_arm, relax, with_control
+from churn_bandit.decide.allocation import Limits, Prices, relax, with_control
 from churn_bandit.decide.offers import Offers
 from churn_bandit.stats.arrays import Floats
 
@@ -27,10 +27,14 @@ class Reserve:
     scale: float
 
     @classmethod
-    def of(cls, everyone: Offers, limits: Limits, rounds_per_cooldown: float) -> Self:
+    def of(
+        cls, everyone: Offers, stands_for: float, limits: Limits, rounds_per_cooldown: float
+    ) -> Self:
         """`everyone` includes those who are resting now. `limits` are one round's."""
         rounds = max(rounds_per_cooldown, 1)
-        prices = relax(everyone.allowed_mean, everyone.cost, limits.scaled(rounds)).prices
+        prices = relax(
+            everyone.allowed_mean, everyone.cost, limits.scaled(rounds), stands_for
+        ).prices
         surplus = _best_surplus(everyone, prices) / everyone.lifetime_value[:, 0].clip(min=1e-9)
 
         def worth_waiting(price: float) -> float:
@@ -50,10 +54,10 @@ class Reserve:
         """`value`, with -inf for an offer that may not be made or falls short of the reserve."""
         return np.where(offers.is_allowed & (value >= self(offers)), value, -np.inf)
 
-    def for_a_first_round(self, offers: Offers, limits: Limits) -> Self:
+    def for_a_first_round(self, offers: Offers, stands_for: float, limits: Limits) -> Self:
         def profit(scale: float) -> float:
             value = replace(self, scale=scale).worthwhile(offers, offers.mean)
-            return float(of_arm(offers.mean, relax(value, offers.cost, limits).arm).sum())
+            return float((relax(value, offers.cost, limits, stands_for).shares * offers.mean).sum())
 
         enough = (1 - _FIRST_ROUND_SHARE) * profit(0)
         scales = self.scale * 0.7 ** np.arange(10)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from churn_bandit.decide.allocation import Limits, as_shares, relax
+from churn_bandit.decide.allocation import Limits, share_that_fits
 from churn_bandit.decide.offers import Economics, Offers, Posteriors, by_treatment
 from churn_bandit.decide.policy import Draws, Lot
 from churn_bandit.decide.round import Round
@@ -119,22 +119,12 @@ class Replay:
         return np.asarray(reached * planned.sum(axis=0) / reached.sum(axis=0).clip(min=1e-300))
 
     def ours(self, budget: float) -> Plan:
-        """By the policy that today's round would have under this budget.
-
-        A row may stand for more customers than the limits allow, so those at the margin are split.
-        """
+        """By the policy that today's round would have under this budget."""
         today = replace(self.today, budget=budget)
         if not today.is_open.any():
             return np.zeros_like(self.offers.mean)
         lot = Lot(today.policy(), self.offers.within(today.limits), self._draws)
-        set_aside = as_shares(lot.set_aside, len(self.treatments))
-        plan, rest = self._served(set_aside, np.argsort(self._draws.rank), budget), lot.is_sampled
-        places = self.capacity - (self.weight * plan).sum(axis=0)
-        left = Limits(max(budget - self.spend(plan), 0), places.clip(min=0))
-        plan[rest] = relax(
-            lot.value[rest], self.offers.cost[rest], left, self.weight[rest, 0]
-        ).shares
-        return plan
+        return lot.expected_shares(today.limits, self.weight)
 
     def riskiest_first(self, budget: float) -> Plan:
         """With whichever one treatment is expected to earn most that way."""
@@ -147,8 +137,8 @@ class Replay:
     def single_treatment(self, budget: float) -> Plan:
         """The best one treatment, given to customers at random."""
         taken = self.weight * self.is_allowed
-        affordable = _share_that_fits((taken * self.offers.cost).sum(axis=0), budget)
-        share = np.minimum(affordable, _share_that_fits(taken.sum(axis=0), self.capacity))
+        affordable = share_that_fits((taken * self.offers.cost).sum(axis=0), budget)
+        share = np.minimum(affordable, share_that_fits(taken.sum(axis=0), self.capacity))
         return self._best_column(np.where(self.is_allowed, share, 0.0), budget)
 
     def at_random(self, budget: float) -> Plan:
@@ -158,17 +148,8 @@ class Replay:
     def spend(self, plan: Plan) -> float:
         return float((self.weight * plan * self.offers.cost).sum())
 
-    def _served(self, plan: Plan, queue: Integers, budget: float) -> Plan:
-        """As in `churn_queue`, the last in line go without, and what is free needs no budget."""
-        served, weight = plan[queue], self.weight[queue]
-        served *= _share_in_turn(weight * served, self.capacity)
-        spend = (weight * served * self.offers.cost[queue]).sum(axis=1, keepdims=True)
-        return (served * _share_in_turn(spend, budget))[np.argsort(queue)]
-
     def _thinned(self, plan: Plan, budget: float) -> Plan:
-        """Cut evenly to the capacities, and what is not free to the budget."""
-        plan = plan * _share_that_fits((self.weight * plan).sum(axis=0), self.capacity)
-        return plan * np.where(self.offers.cost > 0, _share_that_fits(self.spend(plan), budget), 1)
+        return plan * Limits(budget, self.capacity).thin(self.weight * plan, self.offers.cost)
 
     def _best_column(self, plans: Plan, budget: float) -> Plan:
         """Each fold takes the treatment whose whole plan its own predictions value most.
@@ -197,14 +178,10 @@ class Replay:
         return weights | {PAST: self.weight * self._past_chance}
 
 
-def _share_that_fits(wanted: Floats | float, limit: Floats | float) -> Floats:
-    return np.where(wanted > limit, limit / np.maximum(wanted, 1e-9), 1.0)
-
-
 def _share_in_turn(wanted: Floats, limit: Floats | float) -> Floats:
     """Of each row, once the rows above it have had all that they want."""
     before = wanted.cumsum(axis=0) - wanted
-    return _share_that_fits(wanted, (limit - before).clip(min=0))
+    return share_that_fits(wanted, (limit - before).clip(min=0))
 
 
 def _widening_for_choice(plan: Plan) -> float:

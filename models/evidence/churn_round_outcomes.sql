@@ -50,6 +50,7 @@ revisited as (
 
 ),
 
+-- A round is observed even if the data cannot show its outcomes, since it was paid for.
 {% if churn_has_input('observations') %}
     outcomes as (
 
@@ -66,15 +67,18 @@ revisited as (
 
     observed as (
 
-        select distinct
-            reference_date,
+        select
+            carried_out.reference_date,
             true as is_closed,
             cast(null as integer) as days_observed
-        from outcomes
+        from carried_out
+        cross join run
+        where
+            {{ churn_window_end('carried_out.reference_date') }} <= run.reference_date
+            or carried_out.reference_date in (select outcomes.reference_date from outcomes)
 
     )
 {% else %}
-    -- A round stays here even if the data cannot show its outcomes, since it was paid for.
     begun as (
 
         select

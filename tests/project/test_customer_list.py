@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.harness import assert_same
-from tests.rounds import treated
+from tests.rounds import LOG, ROUND, treated
 from tests.samples import CATALOGUE, FEATURES, campaign
 
 PAST = campaign(1500)
@@ -25,6 +25,21 @@ def test_a_churn_column_gives_risks_and_a_pilot_among_those_who_stayed(warehouse
     assignments = warehouse.table("churn_assignments")
     assert set(treated(assignments)["reason"]) == {"pilot"}
     assert (assignments["reason"] == "already churned").equals(PAST["retained"] == 0)
+
+
+def test_a_closed_pilot_whose_outcomes_were_not_appended_keeps_its_cost(warehouse):
+    settings = {"feature_columns": FEATURES, "default_value": 100, "budget": 500}
+    warehouse.load(observations=LISTED, treatments=CATALOGUE)
+    warehouse.run(ROUND, issue=True, reference_date="2024-10-01", **settings)
+
+    def results(date):
+        warehouse.run("+churn_round_results", reference_date=date, **settings)
+        return warehouse.table("churn_round_results")
+
+    assert results("2024-11-01").empty
+    (result,) = results("2025-06-01").itertuples()
+    assert "its outcomes are missing" in result.note
+    assert result.cost == pytest.approx(float(treated(warehouse.table(LOG))["expected_cost"].sum()))
 
 
 @pytest.mark.parametrize(

@@ -194,7 +194,7 @@ def test_a_round_whose_window_falls_in_a_gap_is_unmeasured_but_keeps_its_cost(wa
     shop.run("+churn_round_results", **MARCH | {"reference_date": "2025-05-01"})
     (result,) = shop.table("churn_round_results").itertuples()
     assert pd.isna(result.net_profit)
-    assert result.note == "the data does not cover its customers for the whole window"
+    assert "the data does not cover its window" in result.note
     assert result.cost == pytest.approx(float(treated(issued)["expected_cost"].sum()))
 
 

@@ -24,7 +24,7 @@ _PREDICTED = ["predicted_customers_saved", "predicted_net_profit"]
 _EFFECTS = ["customers_saved", "value_saved", "extra_revenue"]
 _TOTAL, _PLANNED = "total", "planned"
 _TOO_FEW = "too few comparable customers to tell"
-_NO_OUTCOMES = "the data does not cover its customers for the whole window"
+_NO_OUTCOMES = "its outcomes are missing, or the data does not cover its window and the one before"
 
 Sums = dict[str, Any]
 # Calls a function on every batch of `churn_round_outcomes`. No customer is split between batches.

@@ -194,7 +194,9 @@ def test_a_round_whose_window_falls_in_a_gap_is_unmeasured_but_keeps_its_cost(wa
     shop.run("+churn_round_results", **MARCH | {"reference_date": "2025-05-01"})
     (result,) = shop.table("churn_round_results").itertuples()
     assert pd.isna(result.net_profit)
-    assert "the data does not cover its window" in result.note
+    assert result.note == (
+        "its outcomes are missing, or the data does not cover its window and the one before"
+    )
     assert result.cost == pytest.approx(float(treated(issued)["expected_cost"].sum()))
 
 

@@ -42,6 +42,10 @@ class Limits:
         used = np.bincount(arm, size, len(self.capacity) + 1)[1:]
         return Limits((self.budget_units - spent) / MONEY_UNITS, self.capacity - used)
 
+    def less(self, spend: float, places: Floats) -> Limits:
+        """What is left to give out, which is never below nothing."""
+        return Limits(max(self.budget - spend, 0), (self.capacity - places).clip(min=0))
+
     @property
     def is_respected(self) -> bool:
         return bool(self.budget >= 0 and (self.capacity >= 0).all())

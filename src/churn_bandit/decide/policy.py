@@ -144,10 +144,7 @@ class Lot:
         size, cost = np.reshape(stands_for, (-1, 1)), self.offers.cost
         set_aside, sampled = self.policy.set_aside_chances(self.offers)
         set_aside *= limits.thin(size * set_aside, cost)
-        left = Limits(
-            max(limits.budget - (size * set_aside * cost).sum(), 0),
-            (limits.capacity - (size * set_aside).sum(axis=0)).clip(min=0),
-        )
+        left = limits.less((size * set_aside * cost).sum(), (size * set_aside).sum(axis=0))
         sampled = sampled.clip(min=0)
         return set_aside + sampled * relax(self.value, cost, left, (size * sampled)[:, 0]).shares
 

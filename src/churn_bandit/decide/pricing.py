@@ -62,9 +62,7 @@ def usage(arm: Integers, cost: Floats, stands_for: Floats | float = 1) -> Floats
 
 
 def left_after(limits: Limits, used: Floats) -> Limits:
-    return Limits(
-        max(limits.budget - used[0] / MONEY_UNITS, 0), (limits.capacity - used[1:]).clip(min=0)
-    )
+    return limits.less(used[0] / MONEY_UNITS, used[1:])
 
 
 def find_prices(

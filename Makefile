@@ -7,10 +7,11 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 DATA ?= data
 LOCK := uv pip compile pyproject.toml --extra duckdb --extra postgres --universal --python-version $(PYTHON_VERSION) --upgrade --no-annotate --no-header --quiet
 
+# An environment is emptied only when it is for another Python: it may hold the user's packages.
 define set_up
 @$(PYTHON) --version 2>&1 | grep -qF 'Python $(PYTHON_VERSION).' || { echo 'Python $(PYTHON_VERSION) is needed: install it, or name it with make PYTHON=<its path>' >&2; exit 1; }
 @echo 'Installing into $(1), once: a minute or two.'
-@$(PYTHON) -m venv --clear $(1)
+@$(1)/bin/pip --version 2>&1 | grep -qF '(python $(PYTHON_VERSION))' || $(PYTHON) -m venv --clear $(1)
 @$(1)/bin/pip install --quiet --no-deps --requirement $<
 @$(1)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 @touch $@

@@ -34,8 +34,9 @@ def print_profits(rounds: pd.DataFrame) -> None:
         ("Last four months", rounds[rounds["date"].dt.month > 8]),
     ):
         years = rows.groupby(["scenario", "policy", "seed"], sort=False)["true_profit"].sum()
-        means = years.groupby(["scenario", "policy"], sort=False).mean().unstack(sort=False)
-        print_markdown(f"{title}: true profit, in thousands", means / 1000, 1)
+        seeds = years.groupby(["scenario", "policy"], sort=False)
+        for name, figures in (("true profit", seeds.mean()), ("standard error", seeds.sem())):
+            print_markdown(f"{title}: {name}, in thousands", figures.unstack(sort=False) / 1000, 1)
 
 
 def print_promises(rounds: pd.DataFrame) -> None:

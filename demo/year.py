@@ -61,6 +61,6 @@ if __name__ == "__main__":
     for file in (WAREHOUSE, Path(f"{WAREHOUSE}.wal")):
         file.unlink(missing_ok=True)
     os.environ["CHURN_DUCKDB_PATH"] = str(WAREHOUSE)
-    print(f"Playing a simulated year in {WAREHOUSE}: about seven minutes.", flush=True)
+    print(f"Playing a simulated year in {WAREHOUSE}: seven to ten minutes.", flush=True)
     REPORT.write_text(play(ROUNDS, TODAY), encoding="utf-8")
     print(f"Report: {REPORT.resolve()}")
